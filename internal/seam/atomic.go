@@ -1,0 +1,22 @@
+//go:build !chm_sched
+
+package seam
+
+import (
+	"sync"
+	"sync/atomic"
+)
+
+// Scheduled reports whether the deterministic scheduler drives this build.
+const Scheduled = false
+
+// The atomics, and the mutex for short internal critical sections.
+type (
+	Bool           = atomic.Bool
+	Int32          = atomic.Int32
+	Int64          = atomic.Int64
+	Uint32         = atomic.Uint32
+	Uint64         = atomic.Uint64
+	Pointer[T any] = atomic.Pointer[T]
+	Mutex          = sync.Mutex
+)

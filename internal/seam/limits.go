@@ -1,0 +1,25 @@
+//go:build !chm_tiny && !chm_sched
+
+package seam
+
+// The map's thresholds.
+const (
+	// Tiny reports whether the thresholds are shrunk for tests.
+	Tiny = false
+	// HeadSlots fills one word of tags.
+	HeadSlots = 8
+	// OverflowSlots is small because most bins that overflow do so by one or
+	// two entries.
+	OverflowSlots = 4
+	// MaxChain is the most entries that a bin holds without becoming a tree.
+	// A good hash passes it in about one bin in a billion.
+	MaxChain = 32
+	// MinTree is the fewest entries that a tree bin holds.
+	MinTree = 16
+	// StrideBytes is the memory that one stride of a resize allocates: a size
+	// class of Go's allocator, less its header.
+	StrideBytes = 16<<10 - 8
+	// SnapshotTries is how often an iterator tries to copy a whole bin before
+	// it copies tag by tag.
+	SnapshotTries = 3
+)

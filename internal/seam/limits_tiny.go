@@ -1,0 +1,14 @@
+//go:build chm_tiny || chm_sched
+
+package seam
+
+// The map's thresholds, shrunk so that a handful of keys reach every path.
+const (
+	Tiny          = true
+	HeadSlots     = 3
+	OverflowSlots = 2
+	MaxChain      = 5
+	MinTree       = 4
+	StrideBytes   = 1
+	SnapshotTries = 1
+)
