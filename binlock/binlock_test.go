@@ -1,0 +1,143 @@
+//go:build !chm_sched
+
+package binlock_test
+
+import (
+	"context"
+	"runtime"
+	"sync"
+	"testing"
+	"time"
+	"unsafe"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/concurrent/concurrent/binlock"
+	"github.com/concurrent/concurrent/internal/seam"
+	"github.com/concurrent/concurrent/monitorcore"
+)
+
+// awaitParks runs start, and returns when n more goroutines have parked.
+func awaitParks(t *testing.T, n int, start func()) {
+	t.Helper()
+	want := monitorcore.ReadCounters().Parks + uint64(n)
+	start()
+	require.Eventually(t, func() bool { return monitorcore.ReadCounters().Parks >= want }, time.Minute, time.Millisecond)
+}
+
+func requireIdle(t *testing.T, w *binlock.Word) {
+	t.Helper()
+	require.Equal(t, w.Load().Version(), uint64(w.Load()), "a state bit is left set")
+	counters := monitorcore.ReadCounters()
+	require.Equal(t, counters.Inflations, counters.Deflations)
+}
+
+func TestWordIsEightAlignedBytes(t *testing.T) {
+	var node struct {
+		_    byte
+		word binlock.Word
+	}
+	assert.EqualValues(t, 8, unsafe.Sizeof(node.word))
+	assert.EqualValues(t, 8, unsafe.Offsetof(node.word))
+}
+
+func TestOnlyAdvancingChangesTheVersion(t *testing.T) {
+	var w binlock.Word
+	start := w.Load()
+	w.Lock()
+	assert.True(t, w.Load().Locked())
+	assert.True(t, w.Unchanged(start))
+	w.Unlock()
+	assert.Equal(t, start, w.Load())
+
+	w.Lock()
+	w.Advance()
+	assert.True(t, w.Load().Locked())
+	assert.False(t, w.Unchanged(start))
+	w.UnlockAdvance()
+	assert.False(t, w.Load().Locked())
+	assert.EqualValues(t, 2, w.Load().Version())
+}
+
+func TestTryLockAtRefusesALockedOrStaleMark(t *testing.T) {
+	var w binlock.Word
+	stale := w.Load()
+	require.True(t, w.TryLockAt(stale))
+	assert.False(t, w.TryLockAt(w.Load()))
+	assert.False(t, w.TryLock())
+	w.UnlockAdvance()
+	assert.False(t, w.TryLockAt(stale))
+	assert.True(t, w.TryLock())
+}
+
+func TestUnlockOfAFreeWordPanicsAndLeavesItUsable(t *testing.T) {
+	var w binlock.Word
+	assert.PanicsWithValue(t, "binlock: unlock of a free bin", w.Unlock)
+	assert.PanicsWithValue(t, "binlock: unlock of a free bin", w.UnlockAdvance)
+	requireIdle(t, &w)
+}
+
+func TestContendersExcludeEachOtherAndKeepTheVersion(t *testing.T) {
+	const goroutines, rounds = 16, 5000
+	var (
+		w     binlock.Word
+		count int
+		wg    sync.WaitGroup
+	)
+	for range goroutines {
+		wg.Go(func() {
+			for i := range rounds {
+				w.Lock()
+				count++
+				if i%64 == 0 {
+					runtime.Gosched()
+				}
+				w.UnlockAdvance()
+			}
+		})
+	}
+	wg.Wait()
+	assert.Equal(t, goroutines*rounds, count)
+	assert.EqualValues(t, count, w.Load().Version())
+	requireIdle(t, &w)
+}
+
+func TestLatchReleasesEveryWaiterWhileOthersCancel(t *testing.T) {
+	waiters := 100_000
+	if seam.Race {
+		waiters = 3000
+	}
+	var (
+		w  binlock.Word
+		wg sync.WaitGroup
+	)
+	w.InitLocked()
+	impatient, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	contexts := []context.Context{context.Background(), t.Context(), impatient}
+	awaitParks(t, waiters, func() {
+		for i := range waiters {
+			wg.Go(func() {
+				ctx := contexts[i%len(contexts)]
+				if err := w.LockContext(ctx); err != nil {
+					assert.Same(t, impatient, ctx)
+					return
+				}
+				w.Unlock()
+			})
+		}
+	})
+	cancel()
+	w.Unlock()
+	wg.Wait()
+	requireIdle(t, &w)
+}
+
+func TestLockContextRefusesAnEndedContext(t *testing.T) {
+	var w binlock.Word
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	require.ErrorIs(t, w.LockContext(ctx), context.Canceled)
+	requireIdle(t, &w)
+}

@@ -1,0 +1,18 @@
+//go:build !chm_sched
+
+package seam
+
+import "time"
+
+// Spin burns about one processor cycle for each step, and touches no memory.
+//
+//go:noinline
+func Spin(steps int) {
+	for range steps {
+	}
+}
+
+var start = time.Now()
+
+// Now reads a clock that is good for differences taken on one goroutine.
+func Now() time.Duration { return time.Since(start) }

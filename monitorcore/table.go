@@ -1,0 +1,93 @@
+package monitorcore
+
+import (
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/concurrent/concurrent/internal/seam"
+)
+
+const (
+	shardBits = 7
+	// roomyShard is the most monitors whose room an empty shard keeps.
+	roomyShard = 8
+	cacheLine  = 128
+)
+
+// shard is one part of the side table, which leads from a mark word to its
+// monitor. The collector allows no word that is sometimes a pointer.
+type shard struct {
+	mu       seam.Mutex
+	monitors map[*seam.Uint64]*monitor // guarded by mu
+	crowded  bool                      // guarded by mu: monitors outgrew roomyShard
+
+	// Hints and statistics. No protocol depends on them, so they bypass the seam.
+	spinFailures                            atomic.Int32
+	inflations, deflations, spinsWon, parks atomic.Uint64
+
+	_ [cacheLine]byte
+}
+
+var shards [1 << shardBits]shard
+
+// addressHash scatters the address of a word. Every word escapes to the heap
+// through the side table, so it never moves.
+func addressHash(word *seam.Uint64) uint64 {
+	const goldenRatio = 0x9e3779b97f4a7c15
+	return uint64(uintptr(unsafe.Pointer(word))) * goldenRatio
+}
+
+func shardOf(word *seam.Uint64) *shard {
+	if seam.Scheduled {
+		return &shards[0] // addresses differ from run to run
+	}
+	return &shards[addressHash(word)>>(64-shardBits)]
+}
+
+// inflate returns the word's monitor, making one if need be, and pins it: it
+// stays the word's monitor until the matching unpin.
+func inflate(word *seam.Uint64) *monitor {
+	s := shardOf(word)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	m := s.monitors[word]
+	if m == nil {
+		pathInflate.Hit()
+		m = &monitor{word: word}
+		if s.monitors == nil {
+			s.monitors = map[*seam.Uint64]*monitor{}
+		}
+		s.monitors[word] = m
+		s.crowded = s.crowded || len(s.monitors) > roomyShard
+		s.inflations.Add(1)
+		word.Or(markInflated)
+	}
+	m.pins++
+	return m
+}
+
+// unpin lets go of the monitor. The last goroutine out deflates it. An entrant
+// pins under the same lock, so it keeps this monitor alive or makes a new one.
+func (m *monitor) unpin() {
+	s := shardOf(m.word)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if m.pins--; m.pins > 0 {
+		return
+	}
+	pathDeflate.Hit()
+	m.word.And(^(markInflated | MarkWake))
+	delete(s.monitors, m.word)
+	if s.crowded && len(s.monitors) == 0 {
+		s.monitors, s.crowded = nil, false
+	}
+	s.deflations.Add(1)
+}
+
+// findMonitor returns the word's monitor, unpinned, or nil.
+func findMonitor(word *seam.Uint64) *monitor {
+	s := shardOf(word)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.monitors[word]
+}
