@@ -1,0 +1,133 @@
+package forwarding
+
+import "github.com/concurrent/concurrent/internal/seam"
+
+var (
+	deferredUnit = seam.NewPath("forwarding: busy bin deferred")
+	retriedUnit  = seam.NewPath("forwarding: deferred bin retried")
+	lostStart    = seam.NewPath("forwarding: lost the race to begin")
+)
+
+// Resize describes the move from one table to its successor. The work is
+// counted in units, one for each bin of the smaller table: unit i is bin i of
+// the smaller table with bins i and i+Units of the larger.
+//
+// At any time an unfinished unit has exactly one home: beyond the cursor, with
+// the helper that claimed it, or on the retry list. Only its helper counts it
+// as done, so exactly one helper sees the count reach Units.
+type Resize[H, S any] struct {
+	// Marker is the ForwardingNode. Every moved bin points to it.
+	Marker *H
+
+	next   seam.Pointer[Table[H, S]] // nil while it is being allocated
+	units  int
+	stride int
+
+	cursor seam.Int64 // units claimed
+	done   seam.Int64 // units moved
+	retry  seam.Pointer[span]
+}
+
+// span is a run of units that a helper gave back.
+type span struct {
+	from, to int
+	next     *span
+}
+
+// Grow begins to move t to a table of twice the size, stride units at a time.
+// It returns nil if a resize of t has already begun. Call it only on a table
+// that is complete: the first, or one whose predecessor's resize has finished.
+func (t *Table[H, S]) Grow(marker *H, stride int) *Resize[H, S] {
+	return t.begin(2*t.Len(), marker, stride)
+}
+
+// Shrink is like Grow, for a table of half the size.
+func (t *Table[H, S]) Shrink(marker *H, stride int) *Resize[H, S] {
+	return t.begin(t.Len()/2, marker, stride)
+}
+
+func (t *Table[H, S]) begin(bins int, marker *H, stride int) *Resize[H, S] {
+	if bins < 1 || stride < 1 {
+		panic("forwarding: a resize needs at least one bin and a stride of at least one")
+	}
+	r := &Resize[H, S]{Marker: marker, units: min(bins, t.Len()), stride: stride}
+	// Win first and allocate second, so that racing writers do not each build
+	// a large table. Help claims nothing until next is set, so whoever meets a
+	// marker finds the successor.
+	if !t.resize.CompareAndSwap(nil, r) {
+		lostStart.Hit()
+		return nil
+	}
+	r.next.Store(NewTable[H](bins, t.Shared))
+	return r
+}
+
+// Next returns the successor table, or nil if it is still being allocated.
+func (r *Resize[H, S]) Next() *Table[H, S] { return r.next.Load() }
+
+// Units returns the number of bins in the smaller of the two tables.
+func (r *Resize[H, S]) Units() int { return r.units }
+
+// Help moves at most one stride. It calls move for each unit, with the number
+// of units left in the stride, that one included. Move must not wait for a
+// lock: it returns false for a busy unit, which a later Help tries again, as it
+// does the rest of the stride if move panics.
+//
+// Help reports how many units it moved, and whether they were the last.
+func (r *Resize[H, S]) Help(move func(unit, left int) bool) (moved int, finished bool) {
+	unit, end := r.claim()
+	if unit == end {
+		return 0, false
+	}
+	defer func() {
+		if unit < end {
+			r.giveBack(&span{from: unit, to: end})
+		}
+		// After a panic a unit is left, so no finish goes unreported.
+		finished = moved > 0 && r.done.Add(int64(moved)) == int64(r.units)
+	}()
+	for ; unit < end; unit++ {
+		if move(unit, end-unit) {
+			moved++
+		} else {
+			deferredUnit.Hit()
+			r.giveBack(&span{from: unit, to: unit + 1})
+		}
+	}
+	return moved, false
+}
+
+// claim takes a fresh stride or, when none is left, a span from the retry list.
+func (r *Resize[H, S]) claim() (from, to int) {
+	if r.Next() == nil {
+		return 0, 0
+	}
+	if r.cursor.Load() < int64(r.units) {
+		if start := r.cursor.Add(int64(r.stride)) - int64(r.stride); start < int64(r.units) {
+			return int(start), min(int(start)+r.stride, r.units)
+		}
+	}
+	for {
+		// A span is pushed once and never reused, so an unchanged top has an
+		// unchanged successor.
+		top := r.retry.Load()
+		if top == nil {
+			return 0, 0
+		}
+		if r.retry.CompareAndSwap(top, top.next) {
+			retriedUnit.Hit()
+			return top.from, top.to
+		}
+	}
+}
+
+// giveBack pushes s on the retry list. A unit that stays busy hides those
+// below it, which costs nothing: the resize cannot finish without it.
+func (r *Resize[H, S]) giveBack(s *span) {
+	for {
+		s.next = r.retry.Load()
+		if r.retry.CompareAndSwap(s.next, s) {
+			return
+		}
+	}
+}
