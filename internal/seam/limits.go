@@ -22,4 +22,6 @@ const (
 	// SnapshotTries is how often an iterator tries to copy a whole bin before
 	// it copies tag by tag.
 	SnapshotTries = 3
+	// MinShrunkBins is the size below which a table does not shrink.
+	MinShrunkBins = 32
 )

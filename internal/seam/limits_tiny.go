@@ -11,4 +11,5 @@ const (
 	MinTree       = 4
 	StrideBytes   = 1
 	SnapshotTries = 1
+	MinShrunkBins = 1
 )

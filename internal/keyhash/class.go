@@ -1,0 +1,153 @@
+// Package keyhash hashes keys of any comparable type, by a method chosen once
+// for the type. Its unsafe reads rest on one rule: a Hasher made by For[K] is
+// used only with keys of type K.
+package keyhash
+
+import (
+	"reflect"
+	"sync"
+	"unsafe"
+
+	"github.com/concurrent/concurrent/internal/seam"
+)
+
+// class is a way to hash a type.
+type class uint8
+
+const (
+	classOther     class = iota // maphash.Comparable
+	classWord                   // plain memory that one aligned load reads
+	classPair                   // 16 bytes of plain memory
+	classMemory                 // other plain memory
+	classString                 // a string
+	classInterface              // an interface
+	classFields                 // runs of plain memory and strings
+)
+
+// Hasher hashes the keys of one map. The zero Hasher is of none of the classes
+// that have a shortcut.
+type Hasher struct {
+	seed, seed2 uint64
+	fields      *[]field
+	class       class
+	// Inexact is set if the type may hold a float. Then equal keys may differ,
+	// as 0 and -0 do, and a key may be unequal to itself.
+	Inexact bool
+}
+
+// field is a run of plain memory, or a string if size is 0. Memory is plain if
+// its bytes are equal exactly when its values are.
+type field struct {
+	offset, size uintptr
+}
+
+// maxFields is where maphash's compiled code beats walking the fields.
+const maxFields = 8
+
+// composites caches the analysis of struct and array types.
+var composites sync.Map // reflect.Type to Hasher
+
+// For returns a freshly seeded Hasher for keys of type K.
+func For[K comparable]() Hasher {
+	h := analyse(reflect.TypeFor[K]())
+	h.seed = seam.Rand()
+	h.seed2 = fold(h.seed, mixA)
+	return h
+}
+
+// Seed returns the seed, for a caller that has a hash function of its own.
+func (h *Hasher) Seed() uint64 { return h.seed }
+
+// WithoutShortcuts returns h, changed so that the Is functions all report false.
+func (h Hasher) WithoutShortcuts() Hasher {
+	h.class = classOther
+	return h
+}
+
+func analyse(t reflect.Type) Hasher {
+	switch kind := t.Kind(); {
+	case kind == reflect.String:
+		return Hasher{class: classString}
+	case kind == reflect.Interface:
+		return Hasher{class: classInterface, Inexact: true}
+	case isPlain(kind):
+		return Hasher{class: classWord}
+	}
+	if cached, ok := composites.Load(t); ok {
+		return cached.(Hasher)
+	}
+	h := analyseComposite(t)
+	composites.Store(t, h)
+	return h
+}
+
+func analyseComposite(t reflect.Type) Hasher {
+	var l layout
+	l.walk(t, 0)
+	size := t.Size()
+	switch {
+	case l.inexact || len(l.fields) > maxFields:
+		return Hasher{class: classOther, Inexact: l.inexact}
+	case len(l.fields) != 1 || l.fields[0].size != size:
+		return Hasher{class: classFields, fields: &l.fields}
+	case size <= 8 && size == uintptr(t.Align()):
+		return Hasher{class: classWord}
+	case size == 16:
+		return Hasher{class: classPair}
+	}
+	return Hasher{class: classMemory}
+}
+
+// layout lists the parts of a type that == looks at.
+type layout struct {
+	fields  []field
+	inexact bool
+}
+
+func (l *layout) walk(t reflect.Type, offset uintptr) {
+	switch kind := t.Kind(); {
+	case t.Size() == 0:
+	case kind == reflect.String:
+		l.fields = append(l.fields, field{offset: offset})
+	case kind == reflect.Struct:
+		for f := range t.Fields() {
+			if f.Name != "_" {
+				l.walk(f.Type, offset+f.Offset)
+			}
+		}
+	case isPlain(kind), kind == reflect.Array && isPlain(t.Elem().Kind()):
+		l.addMemory(offset, t.Size())
+	case kind == reflect.Array:
+		for i := range uintptr(t.Len()) {
+			l.walk(t.Elem(), offset+i*t.Elem().Size())
+		}
+	default:
+		l.inexact = true
+	}
+}
+
+func (l *layout) addMemory(offset, size uintptr) {
+	if n := len(l.fields); n > 0 {
+		if last := &l.fields[n-1]; last.size > 0 && last.offset+last.size == offset {
+			last.size += size
+			return
+		}
+	}
+	l.fields = append(l.fields, field{offset, size})
+}
+
+func isPlain(kind reflect.Kind) bool {
+	return reflect.Bool <= kind && kind <= reflect.Uintptr ||
+		kind == reflect.Pointer || kind == reflect.UnsafePointer || kind == reflect.Chan
+}
+
+// Hide returns *key in a way that escape analysis cannot follow, so that a
+// look-up does not move its key to the heap. The result must not outlive the
+// caller, or reach user code. A pointer into a stack may hash differently once
+// the stack moves, which is harmless: no stored key points into a stack.
+//
+//go:norace
+func Hide[K any](key *K) K {
+	address := uintptr(unsafe.Pointer(key))
+	return **(**K)(unsafe.Pointer(&address))
+}

@@ -1,0 +1,27 @@
+//go:build (amd64 || 386 || s390x) && !chm_fenced && !chm_sched
+
+package seam
+
+import (
+	"runtime"
+	"unsafe"
+)
+
+// These processors keep loads in order, and stores. So does the compiler: it
+// threads all stores and atomics of a function on one chain, and moves no
+// load across a link of it.
+
+// ReadFence keeps earlier plain reads before the next atomic load.
+func ReadFence() {}
+
+// Publish stores value after all earlier writes, and before all later ones.
+// Only one goroutine at a time may publish to a word.
+func Publish(word *Uint64, value uint64) {
+	if runtime.GOARCH == "amd64" && !Race {
+		// An atomic store would also drain the store buffer, which the
+		// caller's unlock is about to do anyway.
+		*(*uint64)(unsafe.Pointer(word)) = value
+		return
+	}
+	word.Store(value)
+}
