@@ -1,0 +1,111 @@
+package chm
+
+import (
+	"sync"
+
+	"github.com/concurrent/concurrent/forwarding"
+	"github.com/concurrent/concurrent/internal/keyhash"
+	"github.com/concurrent/concurrent/internal/seam"
+)
+
+type (
+	table  = forwarding.Table[head, traits]
+	resize = forwarding.Resize[head, traits]
+	bin    = seam.Pointer[head]
+)
+
+// traits is what the tables of one generation have in common. It is copied into
+// each, so that an operation finds it on the line that it has just loaded.
+type traits struct {
+	hasher keyhash.Hasher
+	gen    *generation
+	// spare is set if overwrites go through a spare slot: the value is not one
+	// word, or the new key can be told from the equal old one.
+	spare bool
+}
+
+// generation is the map's contents between two Clears. An operation loads the
+// root table once and stays within its generation, so one that a Clear overtakes
+// takes effect just before that Clear, and neither its entry nor its count can
+// turn up afterwards.
+type generation struct {
+	count counter
+	// crowd counts the reservations beyond the first few of each bin, so that
+	// many loaders at once grow the table as entries would.
+	crowd seam.Int64
+	// strays is a tree bin outside the table, for keys unequal to themselves.
+	// They hash at random, so no resize or traversal could place them.
+	strays bin
+	// boxes recycles the boxes of overwritten entries. Nil if entries are inline.
+	boxes *sync.Pool
+}
+
+// newGeneration returns the first table of an empty generation.
+func (m *Map[K, V]) newGeneration(bins int, hasher keyhash.Hasher) *table {
+	gen := new(generation)
+	if boxed[K, V]() {
+		gen.boxes = new(sync.Pool)
+	}
+	return forwarding.NewTable[head](bins, traits{hasher: hasher, gen: gen, spare: needsSpare[V](&hasher)})
+}
+
+func needsSpare[V any](hasher *keyhash.Hasher) bool { return hasher.Inexact || !isScalar[V]() }
+
+// newHasher returns a freshly seeded hasher for m's keys.
+func (m *Map[K, V]) newHasher() keyhash.Hasher {
+	if m.userHash() != nil {
+		return keyhash.For[K]().WithoutShortcuts()
+	}
+	return keyhash.For[K]()
+}
+
+// rootOrNew returns the root table, making one for the first write.
+func (m *Map[K, V]) rootOrNew() *table {
+	for {
+		if t := m.root.Load(); t != nil {
+			return t
+		}
+		if t := m.newGeneration(1, m.newHasher()); m.root.CompareAndSwap(nil, t) {
+			return t
+		}
+		lostFirstUse.Hit()
+	}
+}
+
+// hash hashes key for the generation of t.
+func (m *Map[K, V]) hash(t *table, key K) uint64 {
+	hasher := &t.Shared.hasher
+	user := m.userHash()
+	if user == nil {
+		return keyhash.Of(hasher, key)
+	}
+	if hasher.Inexact {
+		keyhash.Tie(key) // an unhashable key must panic before any lock is taken
+	}
+	// HashedMap has already made the key escape.
+	hash := user(keyhash.Hide(&key), hasher.Seed())
+	if seam.Tiny {
+		return hash // tests choose bins and tags
+	}
+	// Bins take the bottom of a hash and tags the top, and a user's may be weak
+	// in either.
+	return hasher.Mix(hash)
+}
+
+// Clear removes all entries at once. It waits for no writer and no loader.
+func (m *Map[K, V]) Clear() {
+	var t *table
+	if bins := m.minBins(); bins > 1 {
+		t = m.newGeneration(bins, m.newHasher())
+	}
+	m.root.Store(t)
+}
+
+// Len returns the number of entries. It is exact while no write is in progress,
+// and otherwise a close estimate that is never negative.
+func (m *Map[K, V]) Len() int {
+	if t := m.root.Load(); t != nil {
+		return t.Shared.gen.count.sum()
+	}
+	return 0
+}

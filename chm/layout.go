@@ -1,0 +1,223 @@
+package chm
+
+import (
+	"reflect"
+	"sync"
+	"unsafe"
+
+	"github.com/concurrent/concurrent/internal/seam"
+	"github.com/concurrent/concurrent/treebin"
+)
+
+// This file holds every cast between a node and the memory behind it. Each is
+// sound because nodes are allocated only here, as the first field of the struct
+// that the cast names, and a map uses one K and V throughout.
+
+// entry has the value first, since Go pads a struct that ends in an empty field.
+type entry[K comparable, V any] struct {
+	value V
+	key   K
+}
+
+// maxInline is the largest entry that sits in its slot. For a larger one, free
+// slots would waste too much, so the slot points to a box.
+const maxInline = 48
+
+const wordSize = unsafe.Sizeof(uintptr(0))
+
+// boxed folds to a constant in each instantiation.
+func boxed[K comparable, V any]() bool { return unsafe.Sizeof(entry[K, V]{}) > maxInline }
+
+type headOf[S any] struct {
+	head
+	slots [seam.HeadSlots]S
+}
+
+type overflowOf[S any] struct {
+	node
+	slots [seam.OverflowSlots]S
+}
+
+type treeHead[K comparable, V any] struct {
+	head
+	tree seam.Pointer[treebin.Tree[K, V]]
+}
+
+type reservationOf[K comparable] struct {
+	reservation
+	key K
+}
+
+// slotOf returns slot i of n, where S is an entry or a pointer to a box.
+func slotOf[S any](n *node, i uint) (slot *S) {
+	return (*S)(unsafe.Add(unsafe.Pointer(n), unsafe.Sizeof(*n)+uintptr(i)*unsafe.Sizeof(*slot)))
+}
+
+// entryAt returns the entry in slot i. Without the lock it may be torn, or nil
+// for a box that has just been dropped, and then the second look fails.
+func entryAt[K comparable, V any](n *node, i uint) *entry[K, V] {
+	if unsafe.Sizeof(entry[K, V]{}) > maxInline {
+		return seam.RacyRead(slotOf[*entry[K, V]](n, i))
+	}
+	return slotOf[entry[K, V]](n, i)
+}
+
+// copyEntry copies *e, which a writer may be changing. The value has a read of
+// its own, so that one which is overwritten in place is a single load.
+func copyEntry[K comparable, V any](e *entry[K, V]) (key K, value V) {
+	if unsafe.Sizeof(*e) > maxInline && e == nil {
+		return key, value
+	}
+	return seam.RacyRead(&e.key), seam.RacyRead(&e.value)
+}
+
+// fillSlot writes a free slot.
+func fillSlot[K comparable, V any](n *node, i uint, key K, value V) {
+	if unsafe.Sizeof(entry[K, V]{}) > maxInline {
+		seam.RacyWrite(slotOf[*entry[K, V]](n, i), &entry[K, V]{value, key})
+		return
+	}
+	seam.RacyWrite(slotOf[entry[K, V]](n, i), entry[K, V]{value, key})
+}
+
+// fillSlotFromPool is fillSlot for boxes, with one that an overwrite gave up.
+func fillSlotFromPool[K comparable, V any](boxes *sync.Pool, n *node, i uint, key K, value V) {
+	box, ok := boxes.Get().(*entry[K, V])
+	if !ok {
+		box = new(entry[K, V])
+	}
+	seam.RacyWrite(box, entry[K, V]{value, key})
+	seam.RacyWrite(slotOf[*entry[K, V]](n, i), box)
+}
+
+// copySlot writes a free slot from another. A box is then in both.
+func copySlot[K comparable, V any](to *node, i uint, from *node, j uint) {
+	if unsafe.Sizeof(entry[K, V]{}) > maxInline {
+		seam.RacyWrite(slotOf[*entry[K, V]](to, i), *slotOf[*entry[K, V]](from, j))
+		return
+	}
+	seam.RacyWrite(slotOf[entry[K, V]](to, i), *slotOf[entry[K, V]](from, j))
+}
+
+// clearSlot lets the collector have a slot whose tag has been withdrawn.
+func clearSlot[K comparable, V any](n *node, i uint) {
+	if unsafe.Sizeof(entry[K, V]{}) > maxInline {
+		seam.RacyWrite(slotOf[*entry[K, V]](n, i), nil)
+		return
+	}
+	seam.RacyWrite(slotOf[entry[K, V]](n, i), entry[K, V]{})
+}
+
+// slab is a run of unused heads from one allocation.
+type slab struct {
+	next unsafe.Pointer
+	left int
+}
+
+func headSize[K comparable, V any]() uintptr {
+	if boxed[K, V]() {
+		return unsafe.Sizeof(headOf[*entry[K, V]]{})
+	}
+	return unsafe.Sizeof(headOf[entry[K, V]]{})
+}
+
+// takeHead returns an empty head from s, refilling s with count heads if need be.
+func takeHead[K comparable, V any](s *slab, count int) *head {
+	switch {
+	case s.left > 0:
+		s.next = unsafe.Add(s.next, headSize[K, V]())
+	case boxed[K, V]():
+		s.next, s.left = unsafe.Pointer(&make([]headOf[*entry[K, V]], count)[0]), count
+	default:
+		s.next, s.left = unsafe.Pointer(&make([]headOf[entry[K, V]], count)[0]), count
+	}
+	s.left--
+	return (*head)(s.next).init()
+}
+
+func newHead[K comparable, V any]() *head {
+	if boxed[K, V]() {
+		return new(headOf[*entry[K, V]]).init()
+	}
+	return new(headOf[entry[K, V]]).init()
+}
+
+func (h *head) init() *head {
+	if seam.HeadSlots < 8 {
+		h.publish(emptyTags(seam.HeadSlots))
+	}
+	return h
+}
+
+// newOverflow returns an empty overflow node that leads on to next.
+func newOverflow[K comparable, V any](next *node) (n *node) {
+	if boxed[K, V]() {
+		n = &new(overflowOf[*entry[K, V]]).node
+	} else {
+		n = &new(overflowOf[entry[K, V]]).node
+	}
+	n.publish(emptyTags(seam.OverflowSlots))
+	if next != nil {
+		n.next.Store(next)
+	}
+	return n
+}
+
+func newTreeHead[K comparable, V any](tree *treebin.Tree[K, V]) *head {
+	h := new(treeHead[K, V])
+	h.publish(noSlots)
+	h.setMeta(metaTree | allDetours)
+	h.tree.Store(tree)
+	return &h.head
+}
+
+// treeOf returns the root of a head for which isTree is true.
+func treeOf[K comparable, V any](h *head) *seam.Pointer[treebin.Tree[K, V]] {
+	return &(*treeHead[K, V])(unsafe.Pointer(h)).tree
+}
+
+func newReservation[K comparable](key K, hash uint64) *reservation {
+	r := &reservationOf[K]{key: key}
+	r.hash = hash
+	r.publish(noSlots)
+	return &r.reservation
+}
+
+// reservation casts a node that is not a head and whose tags are noSlots.
+func (n *node) reservation() *reservation { return (*reservation)(unsafe.Pointer(n)) }
+
+func reservedKey[K comparable](r *reservation) K { return (*reservationOf[K])(unsafe.Pointer(r)).key }
+
+// isScalar reports whether a plain copy of V is at most one aligned load or
+// store, which the Go memory model never tears.
+func isScalar[V any]() bool {
+	var value V
+	if unsafe.Sizeof(value) > wordSize {
+		return false
+	}
+	t := reflect.TypeFor[V]()
+	for t.Size() > 0 {
+		switch kind := t.Kind(); {
+		case kind == reflect.Array && t.Len() == 1:
+			t = t.Elem()
+		case kind == reflect.Struct && t.NumField() == 1:
+			t = t.Field(0).Type
+		default:
+			return kind != reflect.Array && kind != reflect.Struct && kind != reflect.Complex64
+		}
+	}
+	return true
+}
+
+// touchSlot brings the entry in slot i into the cache.
+func touchSlot[K comparable, V any](n *node, i uint) {
+	if e := entryAt[K, V](n, i); e != nil && unsafe.Sizeof(e.key) > 0 {
+		seam.Touch((*byte)(unsafe.Pointer(&e.key)))
+	}
+}
+
+// isCleared reports whether slot i holds nothing that the collector would keep.
+func isCleared[K comparable, V any](n *node, i uint) bool {
+	e := entryAt[K, V](n, i)
+	return e == nil || !boxed[K, V]() && reflect.ValueOf(e).Elem().IsZero()
+}

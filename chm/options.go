@@ -1,0 +1,84 @@
+package chm
+
+import "fmt"
+
+// MaxCapacity is the largest argument to [WithCapacity]: 2^31 entries, or 2^27
+// where an int has 32 bits. A map may grow beyond it.
+const MaxCapacity = 1 << (23 + wordSizeInt)
+
+const wordSizeInt = 4 << (^uint(0) >> 63)
+
+// Option configures a map made by [New] or [NewHashed].
+type Option func(*options)
+
+type options struct {
+	capacity int
+	growOnly bool
+}
+
+// config is fixed before the map is shared.
+type config[K comparable] struct {
+	minBins  int
+	growOnly bool
+	hasher   Hasher[K]
+}
+
+// WithCapacity makes a map that holds n entries with no resize, and never shrinks
+// below that size. It panics if n is negative or above [MaxCapacity].
+func WithCapacity(n int) Option {
+	if n < 0 || n > MaxCapacity {
+		panic(fmt.Sprintf("chm: WithCapacity(%d): the capacity must be between 0 and %d", n, MaxCapacity))
+	}
+	return func(o *options) { o.capacity = n }
+}
+
+// WithGrowOnly makes a map whose table does not shrink when entries are deleted.
+// Only [Map.Clear] gives its memory back.
+func WithGrowOnly() Option {
+	return func(o *options) { o.growOnly = true }
+}
+
+// New returns an empty map. With no options it is the same as a zero [Map].
+func New[K comparable, V any](opts ...Option) *Map[K, V] {
+	m := new(Map[K, V])
+	if len(opts) > 0 {
+		m.configure(Hasher[K]{}, opts)
+	}
+	return m
+}
+
+func (m *Map[K, V]) configure(hasher Hasher[K], opts []Option) {
+	var o options
+	for _, apply := range opts {
+		demand(apply != nil, "an Option is nil")
+		apply(&o)
+	}
+	keys := m.newHasher()
+	m.config = &config[K]{
+		minBins:  binsFor[K, V](o.capacity, needsSpare[V](&keys)),
+		growOnly: o.growOnly,
+		hasher:   hasher,
+	}
+	m.Clear()
+}
+
+func (m *Map[K, V]) minBins() int {
+	if m.config == nil {
+		return 1
+	}
+	return m.config.minBins
+}
+
+func (m *Map[K, V]) userHash() func(K, uint64) uint64 {
+	if m.config == nil {
+		return nil
+	}
+	return m.config.hasher.Hash
+}
+
+func (m *Map[K, V]) userCompare() func(a, b K) int {
+	if m.config == nil {
+		return nil
+	}
+	return m.config.hasher.Compare
+}
