@@ -79,7 +79,7 @@ func (w *Word) lockOr(slow func(*Word)) {
 
 //go:noinline
 func (w *Word) lockSlow() {
-	_ = monitorcore.Enter(context.Background(), &w.bits, held) // the context never ends
+	_ = monitorcore.Enter(context.Background(), &w.bits) // the context never ends
 }
 
 // LockContext takes the lock, or returns ctx.Err() if ctx ends first or has
@@ -88,7 +88,7 @@ func (w *Word) LockContext(ctx context.Context) error {
 	if err := ctx.Err(); err != nil || w.TryLock() {
 		return err
 	}
-	return monitorcore.Enter(ctx, &w.bits, held)
+	return monitorcore.Enter(ctx, &w.bits)
 }
 
 // Unlock releases the lock and leaves the version as it is.

@@ -1,6 +1,10 @@
 package monitorcore
 
-import "github.com/concurrent/concurrent/internal/seam"
+import (
+	"sync/atomic"
+
+	"github.com/concurrent/concurrent/internal/seam"
+)
 
 // Counters are totals for every lock in the process, the bins of maps
 // included. Only slow paths count.
@@ -9,11 +13,21 @@ type Counters struct {
 	Deflations uint64 // monitors retired
 	SpinsWon   uint64 // contended acquisitions that spinning won
 	Parks      uint64 // times that a goroutine went to sleep
+
+	Revocations     uint64 // biases taken away one at a time
+	BulkRebiases    uint64 // times that a class let its monitors change their bias
+	BulkRevocations uint64 // classes that gave up biasing
 }
+
+var revocations, bulkRebiases, bulkRevocations atomic.Uint64
 
 // ReadCounters returns the totals so far. They are exact when no lock is in use.
 func ReadCounters() Counters {
-	var c Counters
+	c := Counters{
+		Revocations:     revocations.Load(),
+		BulkRebiases:    bulkRebiases.Load(),
+		BulkRevocations: bulkRevocations.Load(),
+	}
 	for i := range shards {
 		s := &shards[i]
 		c.Deflations += s.deflations.Load() // first, so that it never passes Inflations
@@ -35,4 +49,17 @@ var (
 	pathCancelReserved = seam.NewPath("lock: waiter cancels its reservation")
 	pathPassOn         = seam.NewPath("lock: wake-up passed on")
 	pathWakeDeflated   = seam.NewPath("lock: waker finds the monitor deflated")
+
+	pathSignal            = seam.NewPath("lock: signal moves a waiter")
+	pathWaitCancelled     = seam.NewPath("lock: timeout beats the signal")
+	pathSignalBeatsCancel = seam.NewPath("lock: signal beats the timeout")
+	pathDepthOverflow     = seam.NewPath("lock: depth overflows the word")
+	pathHashInflates      = seam.NewPath("lock: hash inflates")
+
+	pathRevokeToUnlocked = seam.NewPath("bias: revoked to unlocked")
+	pathRevokeToThin     = seam.NewPath("bias: revoked to thin")
+	pathRebias           = seam.NewPath("bias: expired and offered again")
+	pathBiasRenewed      = seam.NewPath("bias: renewed by its holder")
+	pathStepCounted      = seam.NewPath("bias: revoker saw the owner's step")
+	pathStepMissed       = seam.NewPath("bias: revoker missed the owner's step")
 )

@@ -1,6 +1,7 @@
 package monitorcore
 
 import (
+	"context"
 	"time"
 
 	"github.com/concurrent/concurrent/internal/seam"
@@ -24,16 +25,44 @@ const starvationLimit = time.Millisecond
 //   - the word is busy and has MarkWake, so its release calls WakeSuccessor;
 //   - a goroutine is in WakeSuccessor or leave, which restore one of the above.
 type monitor struct {
-	word *seam.Uint64
+	word *seam.Uint64 // set once, with kind
+	kind kind
 	pins int // guarded by the shard's lock
 
 	contention seam.Pointer[waiter] // anyone pushes; emptied under mu
+	blocked    seam.Int32           // waiters on the stack and the entry list
+	recursions seam.Int64           // the owner's re-entries that overflowed the word
 
-	mu      seam.Mutex
-	entries waiterList // guarded by mu
+	mu         seam.Mutex
+	entries    waiterList // guarded by mu
+	waitSet    waitSet    // of a Monitor; guarded by mu
+	conditions []*waitSet // of a ReentrantLock, those with waiters; guarded by mu
+}
+
+// kind is the sort of lock that a monitor serves.
+type kind uint8
+
+const (
+	kindBin kind = iota // its word names no owner
+	kindMonitor
+	kindBarging
+	kindFair // only the successor may take the lock
+)
+
+// acquire queues the caller, which has pinned m, until it has the lock or ctx
+// ends.
+func (m *monitor) acquire(ctx context.Context, claim uint64) error {
+	done := ctx.Done()
+	self := newWaiter(done != nil)
+	m.push(self)
+	if !m.compete(self, claim, done, false) {
+		return ctx.Err()
+	}
+	return nil
 }
 
 func (m *monitor) push(w *waiter) {
+	m.blocked.Add(1)
 	for {
 		w.next = m.contention.Load()
 		if m.contention.CompareAndSwap(w.next, w) {
@@ -56,53 +85,86 @@ func (m *monitor) drain() {
 	}
 }
 
-// compete takes the lock for a queued waiter, or reports false once done is
-// closed. Either way the waiter has left the queue.
-func (m *monitor) compete(self *waiter, claim uint64, done <-chan struct{}) bool {
-	defer m.leave(self)
-	var (
-		since    = seam.Now()
-		starving bool
-		reserved uint64 // MarkReserved once this waiter has set it
-	)
-	for {
-		mark := m.word.Load()
-		if mark&MarkBusy == reserved {
-			if m.word.CompareAndSwap(mark, mark-reserved+claim) {
-				return true
-			}
-			continue
-		}
-		// Ask for a wake-up in a step that also proves the lock still busy.
-		// After a blind write the release might already be past.
-		asking := mark | MarkWake
-		if starving {
-			asking |= MarkReserved
-		}
-		if asking != mark && !m.word.CompareAndSwap(mark, asking) {
-			continue
-		}
-		if starving {
-			pathReserve.Hit()
-			reserved = MarkReserved
-		}
+// successor returns the oldest waiter, or nil. It stays the oldest until it
+// leaves.
+func (m *monitor) successor() *waiter {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.drain()
+	return m.entries.first
+}
 
-		pathPark.Hit()
-		shardOf(m.word).parks.Add(1)
-		if !self.parker.Park(done) {
-			pathCancel.Hit()
-			if reserved != 0 {
+// compete takes the lock for a queued waiter, or reports false once done is
+// closed. Either way the waiter has left the queue. first says that it is
+// known to be the successor, as any waiter that was woken is.
+func (m *monitor) compete(self *waiter, claim uint64, done <-chan struct{}, first bool) bool {
+	defer m.leave(self)
+	if m.kind == kindFair && !first {
+		if m.successor() != self && !m.park(self, done) {
+			return false
+		}
+		first = true
+	}
+	if first && m.grab(claim) {
+		return true
+	}
+
+	since := seam.Now()
+	var reserve uint64 // MarkReserved once starving; only the successor starves
+	for reserved := uint64(0); ; reserved = reserve {
+		if reserved == 0 && first && (seam.Tiny || seam.Now()-since >= starvationLimit) {
+			reserve = MarkReserved
+		}
+		if m.claimOrAsk(claim, reserved, reserve) {
+			return true
+		}
+		if reserve != 0 {
+			pathReserve.Hit()
+		}
+		if !m.park(self, done) {
+			if reserve != 0 {
 				pathCancelReserved.Hit()
 				m.word.And(^MarkReserved)
 			}
 			return false
 		}
-		// Only the successor is woken, so at most one waiter reserves.
-		if reserved == 0 && (tryClaim(m.word, claim) || !seam.Tiny && spinFor(m.word, claim)) {
+		if first = true; reserve == 0 && m.grab(claim) {
 			return true
 		}
-		starving = seam.Tiny || seam.Now()-since >= starvationLimit
 	}
+}
+
+// grab is the successor's turn at the lock. Newcomers may be running through
+// it, so it spins.
+func (m *monitor) grab(claim uint64) bool {
+	return !seam.Tiny && (tryClaim(m.word, claim) || spinFor(m.word, claim))
+}
+
+// claimOrAsk takes the lock, or else sets MarkWake and reserve in a step that
+// also proves the lock still busy: after a blind write the release might
+// already be past. reserved is MarkReserved if the caller has set that before.
+func (m *monitor) claimOrAsk(claim, reserved, reserve uint64) (claimed bool) {
+	for {
+		mark := m.word.Load()
+		next := mark | MarkWake | reserve
+		if claimed = mark&MarkBusy == reserved; claimed {
+			next = mark - reserved + claim
+		}
+		if next == mark || m.word.CompareAndSwap(mark, next) {
+			return claimed
+		}
+	}
+}
+
+// park sleeps until the waiter is woken, or reports false once done is closed.
+func (m *monitor) park(self *waiter, done <-chan struct{}) bool {
+	pathPark.Hit()
+	shardOf(m.word).parks.Add(1)
+	if self.parker.Park(done) {
+		return true
+	}
+	pathCancel.Hit()
+	return false
 }
 
 // leave takes a waiter off the queue. It may have used up the wake-up that the
@@ -111,6 +173,7 @@ func (m *monitor) leave(self *waiter) {
 	m.mu.Lock()
 	m.drain()
 	m.entries.remove(self)
+	m.blocked.Add(-1)
 	successor := m.entries.first
 	m.mu.Unlock()
 	if successor != nil && !m.askHolderToWake() {
@@ -133,11 +196,14 @@ func (m *monitor) askHolderToWake() bool {
 }
 
 func (m *monitor) wakeFirst() {
-	m.mu.Lock()
-	m.drain()
-	successor := m.entries.first
-	m.mu.Unlock()
-	if successor != nil {
+	if successor := m.successor(); successor != nil {
 		successor.parker.Unpark()
+	}
+}
+
+// wakeSuccessor is WakeSuccessor for a caller that knows the word's monitor.
+func (m *monitor) wakeSuccessor(word *seam.Uint64) {
+	if takeWakeDuty(word) {
+		m.wakeFirst()
 	}
 }

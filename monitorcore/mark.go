@@ -30,21 +30,21 @@ const (
 	MarkPayload = markInflated - 1
 )
 
-// Enter is the slow path of a lock: it spins, then inflates the word and
-// parks, until it can add claim to the word or ctx ends. The claim includes
-// [MarkHeld].
-func Enter(ctx context.Context, word *seam.Uint64, claim uint64) error {
+// Enter is the slow path of a bin's lock: it spins, then inflates the word and
+// parks, until it can set [MarkHeld] or ctx ends.
+func Enter(ctx context.Context, word *seam.Uint64) error {
+	return enter(ctx, word, MarkHeld, kindBin, nil)
+}
+
+// enter takes the lock by adding claim, which includes MarkHeld, to the word.
+// See inflate for k and own.
+func enter(ctx context.Context, word *seam.Uint64, claim uint64, k kind, own *monitor) error {
 	if spinFor(word, claim) {
 		return nil
 	}
-	self := newWaiter(ctx.Done() != nil)
-	m := inflate(word)
+	m := inflate(word, k, own)
 	defer m.unpin()
-	m.push(self)
-	if !m.compete(self, claim, ctx.Done()) {
-		return ctx.Err()
-	}
-	return nil
+	return m.acquire(ctx, claim)
 }
 
 // WakeSuccessor is the slow path of an unlock, for a goroutine that has
@@ -53,7 +53,7 @@ func WakeSuccessor(word *seam.Uint64) {
 	// Clear the bit, then look for the monitor. Whoever relied on the bit was
 	// queued before this, so is found. In the other order the monitor could be
 	// replaced in between, and the bit of the new one's waiter be erased.
-	if word.And(^MarkWake)&MarkWake == 0 {
+	if !takeWakeDuty(word) {
 		return
 	}
 	m := findMonitor(word)
@@ -63,6 +63,9 @@ func WakeSuccessor(word *seam.Uint64) {
 	}
 	m.wakeFirst()
 }
+
+// takeWakeDuty clears MarkWake, and reports whether this call did.
+func takeWakeDuty(word *seam.Uint64) bool { return word.And(^MarkWake)&MarkWake != 0 }
 
 // tryClaim takes the lock unless it sees it busy.
 func tryClaim(word *seam.Uint64, claim uint64) bool {
@@ -74,5 +77,12 @@ func tryClaim(word *seam.Uint64, claim uint64) bool {
 		if word.CompareAndSwap(mark, mark+claim) {
 			return true
 		}
+	}
+}
+
+// release gives up a lock by taking claim back out of its word.
+func release(word *seam.Uint64, claim uint64) {
+	if word.Add(-claim)&MarkWake != 0 {
+		WakeSuccessor(word)
 	}
 }

@@ -1,6 +1,8 @@
 package monitorcore
 
 import (
+	"maps"
+	"slices"
 	"sync/atomic"
 	"unsafe"
 
@@ -30,11 +32,12 @@ type shard struct {
 
 var shards [1 << shardBits]shard
 
-// addressHash scatters the address of a word. Every word escapes to the heap
-// through the side table, so it never moves.
+// addressOf is stable for a word that may enter the table, and so is on the heap.
+func addressOf(word *seam.Uint64) uintptr { return uintptr(unsafe.Pointer(word)) }
+
 func addressHash(word *seam.Uint64) uint64 {
 	const goldenRatio = 0x9e3779b97f4a7c15
-	return uint64(uintptr(unsafe.Pointer(word))) * goldenRatio
+	return uint64(addressOf(word)) * goldenRatio
 }
 
 func shardOf(word *seam.Uint64) *shard {
@@ -44,16 +47,21 @@ func shardOf(word *seam.Uint64) *shard {
 	return &shards[addressHash(word)>>(64-shardBits)]
 }
 
-// inflate returns the word's monitor, making one if need be, and pins it: it
-// stays the word's monitor until the matching unpin.
-func inflate(word *seam.Uint64) *monitor {
+// inflate returns the word's monitor and pins it: it stays in the table until
+// the matching unpin. If there is none, it lists own, or else a new one.
+func inflate(word *seam.Uint64, k kind, own *monitor) *monitor {
 	s := shardOf(word)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	m := s.monitors[word]
 	if m == nil {
 		pathInflate.Hit()
-		m = &monitor{word: word}
+		if m = own; m == nil {
+			m = new(monitor)
+		}
+		if m.word == nil {
+			m.word, m.kind = word, k
+		}
 		if s.monitors == nil {
 			s.monitors = map[*seam.Uint64]*monitor{}
 		}
@@ -90,4 +98,15 @@ func findMonitor(word *seam.Uint64) *monitor {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.monitors[word]
+}
+
+func allMonitors() []*monitor {
+	var all []*monitor
+	for i := range shards {
+		s := &shards[i]
+		s.mu.Lock()
+		all = slices.AppendSeq(all, maps.Values(s.monitors))
+		s.mu.Unlock()
+	}
+	return all
 }

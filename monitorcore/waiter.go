@@ -7,7 +7,8 @@ import "github.com/concurrent/concurrent/internal/seam"
 type waiter struct {
 	parker     seam.Parker
 	goroutine  int64
-	prev, next *waiter // next also links the contention stack
+	prev, next *waiter     // next also links the contention stack
+	list       *waiterList // the list that it is on, if any
 }
 
 func newWaiter(durable bool) *waiter {
@@ -23,7 +24,7 @@ type waiterList struct {
 
 // insertAfter puts w behind prev, or first if prev is nil.
 func (l *waiterList) insertAfter(prev, w *waiter) {
-	w.prev = prev
+	w.prev, w.list = prev, l
 	if prev == nil {
 		w.next, l.first = l.first, w
 	} else {
@@ -34,6 +35,13 @@ func (l *waiterList) insertAfter(prev, w *waiter) {
 	} else {
 		w.next.prev = w
 	}
+}
+
+func (l *waiterList) appendTo(waiters []*waiter) []*waiter {
+	for w := l.first; w != nil; w = w.next {
+		waiters = append(waiters, w)
+	}
+	return waiters
 }
 
 func (l *waiterList) remove(w *waiter) {
@@ -47,5 +55,5 @@ func (l *waiterList) remove(w *waiter) {
 	} else {
 		w.next.prev = w.prev
 	}
-	w.prev, w.next = nil, nil
+	w.prev, w.next, w.list = nil, nil, nil
 }

@@ -1,9 +1,50 @@
-//go:build !chm_sched
-
 package seam
 
-import "unsafe"
+import (
+	"runtime"
+	"sync/atomic"
+	"unsafe"
+)
 
 // InitUint64 sets a word that no other goroutine can reach yet, without the
 // cost of an atomic store.
-func InitUint64(word *Uint64, value uint64) { *(*uint64)(unsafe.Pointer(word)) = value }
+func InitUint64(word *Uint64, value uint64) {
+	if Scheduled {
+		word.Store(value)
+		return
+	}
+	*(*uint64)(unsafe.Pointer(word)) = value
+}
+
+// splitWords lets one goroutine use plain accesses on part of a word while
+// others update the whole atomically. On amd64 that is coherent: a locked
+// instruction sees all or none of a narrower store, and never undoes it.
+// Elsewhere the same calls fall back on atomics of the whole word.
+const splitWords = runtime.GOARCH == "amd64" && !Race && !Scheduled
+
+// LowHalf loads bits 0 to 31. Unlike a whole load, it need not wait for an
+// AddQuarter to reach the cache.
+func LowHalf(word *Uint64) uint32 {
+	if splitWords {
+		return atomic.LoadUint32((*uint32)(unsafe.Pointer(word)))
+	}
+	return uint32(word.Load())
+}
+
+// Quarter loads bits 32 to 47, for the only goroutine that may change them.
+func Quarter(word *Uint64) uint16 {
+	if splitWords {
+		return (*[4]uint16)(unsafe.Pointer(word))[2]
+	}
+	return uint16(word.Load() >> 32)
+}
+
+// AddQuarter adds to bits 32 to 47, for the only goroutine that may change
+// them. The sum must neither carry nor borrow.
+func AddQuarter(word *Uint64, delta int16) {
+	if splitWords {
+		(*[4]int16)(unsafe.Pointer(word))[2] += delta
+		return
+	}
+	word.Add(uint64(delta) << 32)
+}

@@ -1,0 +1,62 @@
+package monitorcore
+
+import (
+	"context"
+
+	"github.com/concurrent/concurrent/internal/seam"
+)
+
+// heavyMonitor is ModeMonitor: the inflated monitor is made with the lock and
+// never retired, and it counts every re-entry. It is in the side table only
+// while anyone waits, or the table would keep it from being collected.
+type heavyMonitor struct {
+	word     seam.Uint64
+	inflated monitor
+}
+
+func newHeavyMonitor() *heavyMonitor {
+	m := new(heavyMonitor)
+	m.inflated.word, m.inflated.kind = &m.word, kindMonitor
+	return m
+}
+
+func (m *heavyMonitor) Lock() { _ = m.LockContext(context.Background()) }
+
+func (m *heavyMonitor) LockContext(ctx context.Context) error {
+	if err := contextErr(ctx); err != nil || m.TryLock() {
+		return err
+	}
+	return enter(ctx, &m.word, claimOf(seam.GoID()), kindMonitor, &m.inflated)
+}
+
+func (m *heavyMonitor) TryLock() bool {
+	claim := claimOf(seam.GoID())
+	if holds(&m.word, claim) {
+		m.inflated.recursions.Add(1)
+		return true
+	}
+	return tryClaim(&m.word, claim)
+}
+
+func (m *heavyMonitor) Unlock() {
+	claim := mustHold(&m.word, seam.GoID(), "Unlock")
+	if m.inflated.recursions.Load() > 0 {
+		m.inflated.recursions.Add(-1)
+		return
+	}
+	release(&m.word, claim)
+}
+
+func (m *heavyMonitor) WaitContext(ctx context.Context) error {
+	claim := mustHold(&m.word, seam.GoID(), "Wait")
+	if err := contextErr(ctx); err != nil {
+		return err
+	}
+	return wait(ctx, &m.word, &m.inflated, claim, claim)
+}
+
+func (m *heavyMonitor) notify(all bool) { notify(&m.word, all) }
+
+func (m *heavyMonitor) IdentityHash() uint32 { return identityHash(&m.word) }
+
+func (m *heavyMonitor) Inspect() Snapshot { return describe(m.word.Load(), &m.inflated) }

@@ -1,0 +1,156 @@
+package monitorcore
+
+import (
+	"context"
+
+	"github.com/concurrent/concurrent/internal/seam"
+)
+
+// Monitor is a reentrant lock with one wait set, like the monitor of a Java
+// object. It is one word, and the zero value is unlocked. It belongs to the
+// goroutine that locked it, and must not be copied after first use.
+type Monitor struct{ word seam.Uint64 }
+
+// maxReentries is how many re-entries the word counts; the inflated monitor
+// counts the rest. It is a function so that it can follow the build.
+func maxReentries() uint16 {
+	if seam.Tiny {
+		return 2
+	}
+	return reentryBits
+}
+
+func (m *Monitor) reentries() uint16 { return seam.Quarter(&m.word) & reentryBits }
+
+// surelyHeldBy reports whether id holds m, from the low half of the word. It
+// is false for a wide id, which takes the slow paths.
+func (m *Monitor) surelyHeldBy(id int64) bool { return uint64(seam.LowHalf(&m.word)) == uint64(id)<<1 }
+
+// Lock takes the lock, waiting if another goroutine holds it. The holder may
+// lock again, and must then unlock as many times.
+func (m *Monitor) Lock() {
+	id := seam.GoID()
+	if m.surelyHeldBy(id) {
+		if m.reentries() < maxReentries() {
+			seam.AddQuarter(&m.word, 1)
+			return
+		}
+	} else if id>>lowIDBits == 0 && m.word.CompareAndSwap(0, MarkHeld|uint64(id)<<1) {
+		return
+	}
+	_ = m.lock(context.Background(), id) // the context never ends
+}
+
+// LockContext is Lock, but returns ctx.Err() without the lock if ctx ends
+// first or has already ended.
+func (m *Monitor) LockContext(ctx context.Context) error {
+	if err := contextErr(ctx); err != nil {
+		return err
+	}
+	return m.lock(ctx, seam.GoID())
+}
+
+// TryLock takes the lock if it can without waiting, and reports whether it did.
+func (m *Monitor) TryLock() bool { return m.tryLock(claimOf(seam.GoID())) }
+
+func (m *Monitor) lock(ctx context.Context, id int64) error {
+	claim := claimOf(id)
+	if m.tryLock(claim) {
+		return nil
+	}
+	return enter(ctx, &m.word, claim, kindMonitor, nil)
+}
+
+func (m *Monitor) tryLock(claim uint64) bool {
+	switch {
+	case !holds(&m.word, claim):
+		return tryClaim(&m.word, claim)
+	case m.reentries() < maxReentries():
+		seam.AddQuarter(&m.word, 1)
+	default:
+		// Each of these levels keeps a pin until it is unlocked.
+		pathDepthOverflow.Hit()
+		inflate(&m.word, kindMonitor, nil).recursions.Add(1)
+	}
+	return true
+}
+
+// Unlock undoes one Lock. It panics with [ErrNotOwner] unless the calling
+// goroutine holds the lock.
+func (m *Monitor) Unlock() {
+	id := seam.GoID()
+	if m.surelyHeldBy(id) {
+		reentries := m.reentries()
+		if reentries == 0 {
+			if m.word.Add(MarkHeld-uint64(id)<<1)&MarkWake != 0 {
+				WakeSuccessor(&m.word)
+			}
+			return
+		}
+		if reentries < maxReentries() {
+			seam.AddQuarter(&m.word, -1)
+			return
+		}
+	}
+	m.unlock(id)
+}
+
+func (m *Monitor) unlock(id int64) {
+	claim := mustHold(&m.word, id, "Unlock")
+	reentries := m.reentries()
+	if reentries == 0 {
+		release(&m.word, claim)
+		return
+	}
+	if reentries == maxReentries() {
+		if inflated := findMonitor(&m.word); inflated != nil && inflated.recursions.Load() > 0 {
+			inflated.recursions.Add(-1)
+			inflated.unpin()
+			return
+		}
+	}
+	seam.AddQuarter(&m.word, -1)
+}
+
+// Do runs f with the lock held, and unlocks even if f panics or calls
+// runtime.Goexit.
+func (m *Monitor) Do(f func()) {
+	m.Lock()
+	defer m.Unlock()
+	f()
+}
+
+// Wait gives up every level of the lock until another goroutine notifies it,
+// then takes them back. It never wakes without a notification, but others may
+// take the lock first, so call it in a loop that checks the condition. It
+// panics with [ErrNotOwner] unless the calling goroutine holds the lock.
+func (m *Monitor) Wait() { _ = m.WaitContext(context.Background()) }
+
+// WaitContext is Wait, but also ends with ctx. Either way it returns with the
+// lock held as before. It returns nil if it was notified and ctx.Err() if not,
+// so a cancelled waiter never swallows a notification.
+func (m *Monitor) WaitContext(ctx context.Context) error {
+	claim := mustHold(&m.word, seam.GoID(), "Wait")
+	claim += uint64(m.reentries()) << reentryShift
+	if err := contextErr(ctx); err != nil {
+		return err
+	}
+	return wait(ctx, &m.word, nil, claim, claim)
+}
+
+// Notify queues the longest waiter, if any, for the lock. It runs after the
+// caller unlocks. Notify panics with [ErrNotOwner] unless the calling
+// goroutine holds the lock.
+func (m *Monitor) Notify() { m.notify(false) }
+
+// NotifyAll is Notify for every waiter.
+func (m *Monitor) NotifyAll() { m.notify(true) }
+
+func (m *Monitor) notify(all bool) { notify(&m.word, all) }
+
+// IdentityHash returns a number, never zero, that stays the same for the life
+// of the monitor. Two monitors may share one.
+func (m *Monitor) IdentityHash() uint32 { return identityHash(&m.word) }
+
+// Inspect describes the monitor. Any goroutine may call it.
+func (m *Monitor) Inspect() Snapshot { return describe(m.word.Load(), findMonitor(&m.word)) }

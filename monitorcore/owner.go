@@ -1,0 +1,97 @@
+package monitorcore
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/concurrent/concurrent/internal/seam"
+)
+
+// ErrNotOwner is what a panic wraps when a goroutine unlocks, waits or
+// notifies without holding the lock. The lock is unharmed.
+var ErrNotOwner = errors.New("the goroutine does not hold the lock")
+
+// The payload of a word that has an owner, all zero while it is free:
+//
+//	bits 44-59  the owner's id, high part
+//	bits 32-43  re-entries, in a Monitor; only the owner changes them
+//	bits 1-31   the owner's id, low part
+//	bit 0       set if the high part is not zero
+//
+// So the low half alone identifies any of the first two billion goroutines.
+const (
+	lowIDBits   = 31
+	highIDShift = 44
+	maxID       = 1<<47 - 1
+	wideID      = 1
+
+	reentryShift = 32
+	reentryBits  = 1<<(highIDShift-reentryShift) - 1
+
+	claimMask = MarkHeld | MarkPayload&^(reentryBits<<reentryShift)
+)
+
+// claimOf returns what a goroutine adds to a word to take it.
+func claimOf(id int64) uint64 {
+	if id>>lowIDBits != 0 {
+		return wideClaim(id)
+	}
+	return MarkHeld | uint64(id)<<1
+}
+
+func wideClaim(id int64) uint64 {
+	if id > maxID {
+		panic("monitorcore: goroutine id does not fit in 47 bits")
+	}
+	return MarkHeld | uint64(id)>>lowIDBits<<highIDShift | uint64(uint32(id)<<1) | wideID
+}
+
+// ownerOf returns the id of the goroutine that holds a word, or 0.
+func ownerOf(mark uint64) int64 {
+	id := int64(mark&MarkPayload>>highIDShift<<lowIDBits | uint64(uint32(mark)>>1))
+	if mark&claimMask != claimOf(id) {
+		return 0 // free, or a header that is about to be displaced
+	}
+	return id
+}
+
+// holds reports whether the word bears the caller's claim. Only the caller
+// adds or removes that, so the answer cannot go stale.
+func holds(word *seam.Uint64, claim uint64) bool { return word.Load()&claimMask == claim }
+
+// mustHold returns the caller's claim, or panics if the word does not bear it.
+func mustHold(word *seam.Uint64, id int64, operation string) uint64 {
+	claim := claimOf(id)
+	if !holds(word, claim) {
+		panic(notOwner(operation))
+	}
+	return claim
+}
+
+func notOwner(operation string) error {
+	return fmt.Errorf("monitorcore: %s in goroutine %d: %w", operation, seam.GoID(), ErrNotOwner)
+}
+
+// contextErr is ctx.Err with a clear panic for nil.
+func contextErr(ctx context.Context) error {
+	if ctx == nil {
+		panic("monitorcore: nil context")
+	}
+	return ctx.Err()
+}
+
+// identityHash returns 31 bits, never all zero, that depend only on where the
+// word lives.
+func identityHash(word *seam.Uint64) uint32 {
+	if neverTrue {
+		escaped = word
+	}
+	return max(uint32(addressHash(word)>>33), 1)
+}
+
+// These force a hashed word onto the heap. On a stack it could move.
+var (
+	neverTrue bool
+	escaped   *seam.Uint64
+)

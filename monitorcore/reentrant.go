@@ -1,0 +1,164 @@
+package monitorcore
+
+import (
+	"context"
+
+	"github.com/concurrent/concurrent/internal/seam"
+)
+
+// ReentrantLock is a reentrant lock with any number of conditions, like
+// Java's. The zero value is an unlocked, barging lock: a newcomer may overtake
+// the queue until its head has waited a millisecond. It belongs to the
+// goroutine that locked it, and must not be copied after first use.
+type ReentrantLock struct {
+	word      seam.Uint64
+	reentries int // guarded by the lock itself
+	fair      bool
+	// The lock carries its own monitor. It is in the side table while anyone
+	// waits only so that Dump finds it.
+	queue monitor
+}
+
+// NewFairLock returns a lock that is granted in order of arrival. Under
+// contention it is much slower than a barging one.
+func NewFairLock() *ReentrantLock { return &ReentrantLock{fair: true} }
+
+// Lock takes the lock, waiting if another goroutine holds it. The holder may
+// lock again, and must then unlock as many times.
+func (l *ReentrantLock) Lock() {
+	claim := claimOf(seam.GoID())
+	mark := l.word.Load()
+	if mark&claimMask == claim {
+		l.reentries++
+	} else if mark != 0 || !l.word.CompareAndSwap(0, claim) { // a zero word has no queue
+		_ = l.lock(context.Background(), claim) // the context never ends
+	}
+}
+
+// LockContext is Lock, but returns ctx.Err() without the lock if ctx ends
+// first or has already ended.
+func (l *ReentrantLock) LockContext(ctx context.Context) error {
+	if err := contextErr(ctx); err != nil {
+		return err
+	}
+	return l.lock(ctx, claimOf(seam.GoID()))
+}
+
+// TryLock takes the lock if it can without waiting, and reports whether it
+// did. It does not overtake the queue of a fair lock.
+func (l *ReentrantLock) TryLock() bool { return l.tryLock(claimOf(seam.GoID())) }
+
+func (l *ReentrantLock) tryLock(claim uint64) bool {
+	if holds(&l.word, claim) {
+		l.reentries++
+		return true
+	}
+	return (!l.fair || l.queue.blocked.Load() == 0) && tryClaim(&l.word, claim)
+}
+
+func (l *ReentrantLock) lock(ctx context.Context, claim uint64) error {
+	if l.tryLock(claim) || !l.fair && spinFor(&l.word, claim) {
+		return nil
+	}
+	l.pin()
+	defer l.queue.unpin()
+	return l.queue.acquire(ctx, claim)
+}
+
+func (l *ReentrantLock) pin() {
+	k := kindBarging
+	if l.fair {
+		k = kindFair
+	}
+	inflate(&l.word, k, &l.queue)
+}
+
+// Unlock undoes one Lock. It panics with [ErrNotOwner] unless the calling
+// goroutine holds the lock.
+func (l *ReentrantLock) Unlock() {
+	claim := claimOf(seam.GoID())
+	switch {
+	case !holds(&l.word, claim):
+		panic(notOwner("Unlock"))
+	case l.reentries > 0:
+		l.reentries--
+	case l.word.Add(-claim)&MarkWake != 0:
+		l.queue.wakeSuccessor(&l.word)
+	}
+}
+
+// Do runs f with the lock held, and unlocks even if f panics or calls
+// runtime.Goexit.
+func (l *ReentrantLock) Do(f func()) {
+	l.Lock()
+	defer l.Unlock()
+	f()
+}
+
+// HoldCount returns how many times the calling goroutine holds the lock.
+func (l *ReentrantLock) HoldCount() int {
+	if !holds(&l.word, claimOf(seam.GoID())) {
+		return 0
+	}
+	return l.reentries + 1
+}
+
+// QueueLength returns how many goroutines are queued for the lock.
+func (l *ReentrantLock) QueueLength() int { return int(l.queue.blocked.Load()) }
+
+// NewCondition returns a new condition of the lock.
+func (l *ReentrantLock) NewCondition() *Condition { return &Condition{lock: l} }
+
+// Condition is a queue of goroutines that wait for a signal. Make one with
+// [ReentrantLock.NewCondition]. Except for WaitQueueLength, its methods panic
+// with [ErrNotOwner] unless the calling goroutine holds that lock.
+type Condition struct {
+	lock    *ReentrantLock
+	waitSet waitSet
+}
+
+// Await gives up every level of the lock until another goroutine signals it,
+// then takes them back. It never wakes without a signal, but others may take
+// the lock first, so call it in a loop that checks the condition.
+func (c *Condition) Await() { _ = c.AwaitContext(context.Background()) }
+
+// AwaitContext is Await, but also ends with ctx. Either way it returns with
+// the lock held as before. It returns nil if it was signalled and ctx.Err() if
+// not, so a cancelled waiter never swallows a signal.
+func (c *Condition) AwaitContext(ctx context.Context) error {
+	claim := c.mustHold("Await")
+	if err := contextErr(ctx); err != nil {
+		return err
+	}
+	l := c.lock
+	l.pin()
+	defer l.queue.unpin()
+	reentries := l.reentries
+	l.reentries = 0
+	err := l.queue.await(ctx, &c.waitSet, claim, claim)
+	l.reentries = reentries
+	return err
+}
+
+// Signal queues the longest waiter, if any, for the lock. It runs after the
+// caller unlocks.
+func (c *Condition) Signal() {
+	c.mustHold("Signal")
+	c.lock.queue.signal(&c.waitSet, false)
+}
+
+// SignalAll is Signal for every waiter.
+func (c *Condition) SignalAll() {
+	c.mustHold("SignalAll")
+	c.lock.queue.signal(&c.waitSet, true)
+}
+
+// WaitQueueLength returns how many goroutines wait for a signal.
+func (c *Condition) WaitQueueLength() int { return int(c.waitSet.length.Load()) }
+
+func (c *Condition) mustHold(operation string) (claim uint64) {
+	if c.lock == nil {
+		panic("monitorcore: a Condition must come from ReentrantLock.NewCondition")
+	}
+	return mustHold(&c.lock.word, seam.GoID(), operation)
+}

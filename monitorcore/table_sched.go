@@ -1,0 +1,9 @@
+//go:build chm_sched
+
+package monitorcore
+
+import "github.com/concurrent/concurrent/internal/sched"
+
+// A failed run stops its threads anywhere, and leaves their monitors behind in
+// the only shard that this build uses.
+func init() { sched.BeforeRun(func() { shards[0] = shard{} }) }
