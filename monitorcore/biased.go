@@ -80,7 +80,7 @@ func (m *biasedMonitor) end(g *biasGrant, rebias bool) uint32 {
 	g.revoked.Store(true)
 	mine := g.owner == seam.GoID()
 	if mine {
-		g.finalDepth = g.depth.Own()
+		g.finalDepth = g.depth.Peek()
 	} else {
 		m.policy.fence(g)
 		g.finalDepth = g.depth.Load()
@@ -133,10 +133,10 @@ func (m *biasedMonitor) lockBiased() bool {
 			}
 		case g.owner != id:
 			m.end(g, true)
-		case g.depth.Own() == maxBiasedDepth():
+		case g.depth.Peek() == maxBiasedDepth():
 			m.revoke()
 		default:
-			if depth := g.depth.Own() + 1; g.step(depth) || m.settleStep(g, depth) {
+			if depth := g.depth.Peek() + 1; g.step(depth) || m.settleStep(g, depth) {
 				return true
 			}
 		}
@@ -148,7 +148,7 @@ func (m *biasedMonitor) lockBiased() bool {
 // false if the monitor is an ordinary one. Otherwise it panics.
 func (m *biasedMonitor) holdsBiased(operation string) bool {
 	g := m.grant.Load()
-	if g != nil && (g.owner != seam.GoID() || g.depth.Own() == 0) {
+	if g != nil && (g.owner != seam.GoID() || g.depth.Peek() == 0) {
 		panic(notOwner(operation))
 	}
 	return g != nil
@@ -198,13 +198,8 @@ func (m *biasedMonitor) IdentityHash() uint32 {
 }
 
 func (m *biasedMonitor) Inspect() Snapshot {
-	g := m.grant.Load()
-	switch {
-	case g == nil:
-		return m.thin.Inspect()
-	case g.owner == seam.GoID():
-		return Snapshot{State: Biased, Owner: g.owner, Depth: int(g.depth.Own())}
-	default:
-		return Snapshot{State: Biased, Owner: g.owner, Depth: int(g.depth.Load())}
+	if g := m.grant.Load(); g != nil {
+		return Snapshot{State: Biased, Owner: g.owner, Depth: int(g.depth.Peek())}
 	}
+	return m.thin.Inspect()
 }

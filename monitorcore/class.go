@@ -93,7 +93,7 @@ func (m *ClassMonitor) mode() modeMonitor {
 func (m *ClassMonitor) Lock() {
 	if b := m.biased; b != nil {
 		if grant := b.grant.Load(); grant != nil && grant.owner == seam.GoID() {
-			if depth := grant.depth.Own() + 1; depth <= maxBiasedDepth() && (grant.step(depth) || b.settleStep(grant, depth)) {
+			if depth := grant.depth.Peek() + 1; depth <= maxBiasedDepth() && (grant.step(depth) || b.settleStep(grant, depth)) {
 				return
 			}
 		}
@@ -105,7 +105,7 @@ func (m *ClassMonitor) Lock() {
 func (m *ClassMonitor) Unlock() {
 	if b := m.biased; b != nil {
 		if grant := b.grant.Load(); grant != nil && grant.owner == seam.GoID() {
-			if depth := grant.depth.Own(); depth > 0 && (grant.step(depth-1) || b.settleStep(grant, depth-1)) {
+			if depth := grant.depth.Peek(); depth > 0 && (grant.step(depth-1) || b.settleStep(grant, depth-1)) {
 				return
 			}
 		}

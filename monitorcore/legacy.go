@@ -142,7 +142,7 @@ func (m *legacyMonitor) dropHashPin() {
 func (m *legacyMonitor) Inspect() Snapshot {
 	s := describe(m.word.Load(), findMonitor(&m.word))
 	if s.Depth > 0 {
-		s.Depth = max(1, int(m.depth.Load()))
+		s.Depth = max(1, int(m.depth.Peek()))
 	}
 	return s
 }

@@ -35,8 +35,8 @@ func (l *Lopsided) Store(value uint32) {
 	l.value.Store(value)
 }
 
-// Own returns the owner's last store, to the owner.
-func (l *Lopsided) Own() uint32 { return l.value.Load() }
+// Peek returns the last store to the owner, and only a hint to anyone else.
+func (l *Lopsided) Peek() uint32 { return l.value.Load() }
 
 // Load returns a value no older than the last FenceOwners.
 func (l *Lopsided) Load() uint32 { return l.value.Load() }

@@ -31,13 +31,13 @@ func (l *Lopsided) Store(value uint32) {
 	}
 }
 
-// Own returns the owner's last store, to the owner.
-func (l *Lopsided) Own() uint32 { return l.own.Load() }
+// Peek returns the last store to the owner, and only a hint to anyone else.
+func (l *Lopsided) Peek() uint32 { return l.own.Load() }
 
 // Load returns the value as of the last FenceOwners, to a thread.
 func (l *Lopsided) Load() uint32 {
 	if sched.ThreadID() == 0 {
-		return l.Own()
+		return l.Peek()
 	}
 	sched.Step("load of an unfenced word")
 	return noted(l.fenced.Load())
@@ -50,7 +50,7 @@ func FenceOwners() {
 	}
 	sched.Step("fence every thread")
 	for _, l := range buffered {
-		l.fenced.Store(l.Own())
+		l.fenced.Store(l.Peek())
 	}
 	buffered = buffered[:0]
 }

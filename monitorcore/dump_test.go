@@ -1,0 +1,140 @@
+//go:build !chm_sched
+
+package monitorcore_test
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/concurrent/concurrent/binlock"
+	"github.com/concurrent/concurrent/internal/seam"
+	"github.com/concurrent/concurrent/monitorcore"
+)
+
+func dump(t *testing.T) string {
+	t.Helper()
+	var text strings.Builder
+	require.NoError(t, monitorcore.Dump(&text))
+	return text.String()
+}
+
+// spawn starts f in the bubble, lets it block, and returns its goroutine's id.
+func spawn(f func()) (id int64) {
+	go func() {
+		id = seam.GoID()
+		f()
+	}()
+	synctest.Wait()
+	return id
+}
+
+func TestDumpListsOwnerBlockedAndWaiting(t *testing.T) {
+	forEachLockInABubble(t, func(t *testing.T, l lock) {
+		ctx, cancel := context.WithCancel(t.Context())
+		waiting := spawn(func() { l.Do(l.Wait) })
+		l.Lock()
+		blocked := spawn(func() { _ = l.LockContext(ctx) })
+		assert.Regexp(t, fmt.Sprintf(`^contended locks: 1\n.* 0x\w+: held by goroutine %d; blocked: %d; waiting: %d\n$`, seam.GoID(), blocked, waiting), dump(t))
+		cancel()
+		synctest.Wait()
+		l.Notify()
+		l.Unlock()
+		synctest.Wait()
+		assert.Equal(t, "contended locks: 0\n", dump(t))
+	})
+}
+
+func TestDumpDoesNotTakeABinsVersionForAnOwner(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var bin binlock.Word
+		bin.Lock()
+		repeat(14, bin.Advance)
+		blocked := spawn(func() { _ = bin.LockContext(t.Context()) })
+		assert.Contains(t, dump(t), fmt.Sprintf("map bin %p: held; blocked: %d\n", &bin, blocked))
+	})
+}
+
+func TestDumpNamesADeadlockButNotItsBystanders(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		locks := []lock{new(monitorcore.Monitor), withCondition(monitorcore.NewFairLock()), newMonitor(monitorcore.ModeBiased)}
+		attempt := func(l lock) {
+			if l.LockContext(ctx) == nil {
+				l.Unlock()
+			}
+		}
+		allHold := make(chan struct{})
+		bystander := spawn(func() {
+			<-allHold
+			attempt(locks[0])
+		})
+		var ids []int64
+		for i, l := range locks {
+			ids = append(ids, spawn(func() {
+				l.Do(func() {
+					<-allHold
+					attempt(locks[(i+1)%len(locks)])
+				})
+			}))
+		}
+		close(allHold)
+		synctest.Wait()
+
+		_, cycle, _ := strings.Cut(dump(t), "deadlock:\n")
+		assert.Equal(t, len(locks), strings.Count(cycle, "\n"), cycle)
+		for i, id := range ids {
+			assert.Regexp(t, fmt.Sprintf(`goroutine %d is blocked on .*, held by goroutine %d\n`, id, ids[(i+1)%len(ids)]), cycle)
+		}
+		assert.NotContains(t, cycle, fmt.Sprintf("goroutine %d ", bystander))
+	})
+}
+
+func TestDumpSeesNoDeadlockAmongBusyLocks(t *testing.T) {
+	var (
+		monitors [2]monitorcore.Monitor
+		stop     atomic.Bool
+		wg       sync.WaitGroup
+	)
+	defer wg.Wait()
+	defer stop.Store(true)
+	for range 4 {
+		wg.Go(func() {
+			for i := 0; !stop.Load(); i++ {
+				monitors[i%2].Do(seam.Yield)
+			}
+		})
+	}
+	for contended := 0; contended < 300; seam.Yield() {
+		text := dump(t)
+		require.NotContains(t, text, "deadlock")
+		contended += strings.Count(text, "blocked")
+	}
+}
+
+func TestDumpReturnsTheWritersError(t *testing.T) {
+	reader, writer := io.Pipe()
+	require.NoError(t, reader.Close())
+	assert.ErrorIs(t, monitorcore.Dump(writer), io.ErrClosedPipe)
+}
+
+func TestSnapshotPrintsWell(t *testing.T) {
+	for want, s := range map[string]monitorcore.Snapshot{
+		"unlocked":                  {},
+		"State(9)":                  {State: 9},
+		"biased anonymously":        {State: monitorcore.Biased},
+		"biased toward goroutine 7": {State: monitorcore.Biased, Owner: 7},
+		"inflated, held by goroutine 7 at depth 2, 3 blocked, 4 waiting": {State: monitorcore.Inflated, Owner: 7, Depth: 2, Blocked: 3, Waiting: 4},
+	} {
+		assert.Equal(t, want, s.String())
+	}
+}
