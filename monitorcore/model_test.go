@@ -60,7 +60,7 @@ func (m *model) settle(t *rapid.T) {
 	}
 	s := m.Inspect()
 	if m.owner != nil {
-		m.owner.call(func() { s = m.Inspect() })
+		require.NoError(t, m.owner.call(func() { s = m.Inspect() }))
 		require.Equal(t, m.owner.depth, s.Depth)
 	}
 	require.Equal(t, [2]int{len(m.blocked), len(m.waiting)}, [2]int{s.Blocked, s.Waiting})

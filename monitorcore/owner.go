@@ -83,15 +83,4 @@ func contextErr(ctx context.Context) error {
 
 // identityHash returns 31 bits, never all zero, that depend only on where the
 // word lives.
-func identityHash(word *seam.Uint64) uint32 {
-	if neverTrue {
-		escaped = word
-	}
-	return max(uint32(addressHash(word)>>33), 1)
-}
-
-// These force a hashed word onto the heap. On a stack it could move.
-var (
-	neverTrue bool
-	escaped   *seam.Uint64
-)
+func identityHash(word *seam.Uint64) uint32 { return max(uint32(addressHash(word)>>33), 1) }

@@ -2,9 +2,9 @@ package monitorcore
 
 import (
 	"maps"
+	"reflect"
 	"slices"
 	"sync/atomic"
-	"unsafe"
 
 	"github.com/concurrent/concurrent/internal/seam"
 )
@@ -32,8 +32,8 @@ type shard struct {
 
 var shards [1 << shardBits]shard
 
-// addressOf is stable for a word that may enter the table, and so is on the heap.
-func addressOf(word *seam.Uint64) uintptr { return uintptr(unsafe.Pointer(word)) }
+// addressOf is stable: unlike a cast, reflect forces the word onto the heap.
+func addressOf(word *seam.Uint64) uintptr { return reflect.ValueOf(word).Pointer() }
 
 func addressHash(word *seam.Uint64) uint64 {
 	const goldenRatio = 0x9e3779b97f4a7c15
