@@ -32,35 +32,57 @@ type biasGrant struct {
 	owner      int64
 	epoch      uint64
 	policy     *biasPolicy
+	monitor    *biasedMonitor
 	depth      seam.Lopsided
 	revoked    seam.Bool
-	finalDepth uint32 // the depth that the revoker saw; guarded by the monitor's mu
+	finalDepth int32 // the depth that the revoker saw; guarded by the monitor's mu
 }
 
 // anonymous is the grant of a monitor that is biased toward nobody yet.
 var anonymous = new(biasGrant)
 
 // maxBiasedDepth is the depth that a revoker can still write into a thin word.
-func maxBiasedDepth() uint32 { return uint32(maxReentries()) + 1 }
+const maxBiasedDepth = maxReentries + 1
 
-func newBiasedMonitor(policy *biasPolicy) *biasedMonitor {
-	m := &biasedMonitor{policy: policy}
+// offer biases a new monitor toward the first to come, if its class still does.
+func (m *biasedMonitor) offer(policy *biasPolicy) {
+	m.policy = policy
 	if !policy.abandoned.Load() {
 		m.grant.Store(anonymous)
 	}
-	return m
 }
 
-// step is the owner's move to a new depth. If it reports false, the owner must
-// call settleStep.
-func (g *biasGrant) step(depth uint32) bool {
+// newGrant returns nil if the class has given up biasing.
+func (m *biasedMonitor) newGrant(owner int64, depth int32) *biasGrant {
+	// The epoch first: a grant that misses the flag is then already expired.
+	epoch := m.policy.epoch.Load()
+	if m.policy.abandoned.Load() {
+		return nil
+	}
+	g := &biasGrant{owner: owner, epoch: epoch, policy: m.policy, monitor: m}
+	g.depth.Init(depth)
+	return g
+}
+
+// stepIfOwner is the fast path: it adds delta to the depth, unless id has no
+// grant or the depth is at limit. See fastOr on step.
+func (m *biasedMonitor) stepIfOwner(id int64, delta, limit int32, step func(*biasGrant, int32) bool) bool {
+	g := m.grant.Load()
+	return g != nil && g.owner == id && g.depth.Peek() != limit && step(g, g.depth.Peek()+delta)
+}
+
+// step is the owner's move to a new depth. It reports false if the grant ended
+// without counting it.
+func (g *biasGrant) step(depth int32) bool { return g.stepOr(depth, (*biasGrant).settle) }
+
+func (g *biasGrant) stepOr(depth int32, settle func(*biasGrant, int32) bool) bool {
 	g.depth.Store(depth)
-	return !g.revoked.Load() && g.epoch == g.policy.epoch.Load()
+	return !g.revoked.Load() && g.epoch == g.policy.epoch.Load() || settle(g, depth)
 }
 
-// settleStep reports whether a step that raced the end of its grant counted.
-func (m *biasedMonitor) settleStep(g *biasGrant, depth uint32) bool {
-	if m.end(g, true) != depth {
+// settle reports whether a step that raced the end of the grant counted.
+func (g *biasGrant) settle(depth int32) bool {
+	if g.monitor.end(g, true) != depth {
 		pathStepMissed.Hit()
 		return false
 	}
@@ -71,7 +93,7 @@ func (m *biasedMonitor) settleStep(g *biasGrant, depth uint32) bool {
 // end replaces a grant, unless that has been done, and returns the depth at
 // which it ended. If rebias is set, a grant of an old epoch may be followed by
 // another.
-func (m *biasedMonitor) end(g *biasGrant, rebias bool) uint32 {
+func (m *biasedMonitor) end(g *biasGrant, rebias bool) int32 {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if g.revoked.Load() {
@@ -94,7 +116,7 @@ func (m *biasedMonitor) end(g *biasGrant, rebias bool) uint32 {
 			next = anonymous
 		} else if mine {
 			pathBiasRenewed.Hit()
-			next = m.policy.newGrant(g.owner, depth)
+			next = m.newGrant(g.owner, depth)
 		}
 	}
 	if next == nil {
@@ -124,21 +146,19 @@ func (m *biasedMonitor) revoke() {
 
 // lockBiased takes the lock through a bias, or reports false once the monitor
 // is an ordinary one.
-func (m *biasedMonitor) lockBiased() bool {
+func (m *biasedMonitor) lockBiased(id int64) bool {
 	for g := m.grant.Load(); g != nil; g = m.grant.Load() {
-		switch id := seam.GoID(); {
+		switch {
 		case g == anonymous:
-			if next := m.policy.newGrant(id, 1); m.grant.CompareAndSwap(anonymous, next) && next != nil {
+			if next := m.newGrant(id, 1); m.grant.CompareAndSwap(anonymous, next) && next != nil {
 				return true
 			}
 		case g.owner != id:
 			m.end(g, true)
-		case g.depth.Peek() == maxBiasedDepth():
+		case g.depth.Peek() == maxBiasedDepth:
 			m.revoke()
-		default:
-			if depth := g.depth.Peek() + 1; g.step(depth) || m.settleStep(g, depth) {
-				return true
-			}
+		case g.step(g.depth.Peek() + 1):
+			return true
 		}
 	}
 	return false
@@ -154,29 +174,25 @@ func (m *biasedMonitor) holdsBiased(operation string) bool {
 	return g != nil
 }
 
-func (m *biasedMonitor) Lock() {
-	if !m.lockBiased() {
-		m.thin.Lock()
+func (m *biasedMonitor) lockSlow(id int64) {
+	if !m.lockBiased(id) {
+		m.thin.lockSlow(id)
 	}
 }
 
 func (m *biasedMonitor) LockContext(ctx context.Context) error {
-	if err := contextErr(ctx); err != nil || m.lockBiased() {
+	id := seam.GoID()
+	if err := contextErr(ctx); err != nil || m.lockBiased(id) {
 		return err
 	}
-	return m.thin.lock(ctx, seam.GoID())
+	return m.thin.lock(ctx, id)
 }
 
-func (m *biasedMonitor) TryLock() bool { return m.lockBiased() || m.thin.TryLock() }
+func (m *biasedMonitor) TryLock() bool { return m.lockBiased(seam.GoID()) || m.thin.TryLock() }
 
-// Unlock follows ClassMonitor.Unlock, which has made the step if the caller
-// held a grant that lasted.
-func (m *biasedMonitor) Unlock() {
-	if m.holdsBiased("Unlock") {
-		m.revoke()
-	}
-	m.thin.Unlock()
-}
+// unlockSlow follows stepIfOwner. A holder that gets here has lost its grant,
+// and has been given the thin lock.
+func (m *biasedMonitor) unlockSlow(id int64) { m.thin.unlockSlow(id) }
 
 func (m *biasedMonitor) WaitContext(ctx context.Context) error {
 	if m.holdsBiased("Wait") {

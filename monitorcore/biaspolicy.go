@@ -7,17 +7,8 @@ import (
 )
 
 // forgetAfter is how long after a bulk rebias a class's revocations are
-// forgiven. Like the thresholds below, it is JDK 8's default.
+// forgiven. It is JDK 8's default.
 const forgetAfter = 25 * time.Second
-
-// bulkThresholds returns after how many costly revocations a class rebiases
-// its monitors, and after how many it gives up biasing.
-func bulkThresholds() (rebias, abandon int) {
-	if seam.Tiny {
-		return 2, 4
-	}
-	return 20, 40
-}
 
 // biasPolicy is the part of biased locking that a class shares. Advancing its
 // epoch expires every grant for the price of one fence.
@@ -31,18 +22,6 @@ type biasPolicy struct {
 	rebiasedAt time.Duration // guarded by mu
 }
 
-// newGrant returns nil if the class has given up biasing.
-func (p *biasPolicy) newGrant(owner int64, depth uint32) *biasGrant {
-	// The epoch first: a grant that misses the flag is then already expired.
-	epoch := p.epoch.Load()
-	if p.abandoned.Load() {
-		return nil
-	}
-	g := &biasGrant{owner: owner, epoch: epoch, policy: p}
-	g.depth.Init(depth)
-	return g
-}
-
 // fence makes the depth of a revoked grant safe for another goroutine to read.
 // That is free if the grant expired before an earlier fence. Otherwise it
 // counts against the class.
@@ -52,16 +31,15 @@ func (p *biasPolicy) fence(g *biasGrant) {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	rebias, abandon := bulkThresholds()
-	if p.revoked >= rebias && p.revoked < abandon && seam.Now()-p.rebiasedAt >= forgetAfter {
+	if p.revoked >= seam.BulkRebiasAt && p.revoked < seam.BulkRevokeAt && seam.Now()-p.rebiasedAt >= forgetAfter {
 		p.revoked = 0
 	}
 	switch p.revoked++; p.revoked {
-	case rebias:
+	case seam.BulkRebiasAt:
 		bulkRebiases.Add(1)
 		p.rebiasedAt = seam.Now()
 		p.epoch.Add(1)
-	case abandon:
+	case seam.BulkRevokeAt:
 		bulkRevocations.Add(1)
 		p.abandoned.Store(true)
 		p.epoch.Add(1)

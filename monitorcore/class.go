@@ -50,68 +50,75 @@ func (c *Class) Mode() Mode { return c.mode }
 
 // NewMonitor returns an unlocked monitor of the class.
 func (c *Class) NewMonitor() *ClassMonitor {
+	m := new(ClassMonitor)
 	switch c.mode {
 	case ModeLegacy:
-		return &ClassMonitor{impl: newLegacyMonitor()}
+		m.other = newLegacyMonitor()
 	case ModeMonitor:
-		return &ClassMonitor{impl: newHeavyMonitor()}
+		m.other = newHeavyMonitor()
 	case ModeBiased:
-		biased := newBiasedMonitor(&c.bias)
-		return &ClassMonitor{impl: biased, biased: biased}
-	default:
-		return &ClassMonitor{impl: new(Monitor)}
+		m.biased.offer(&c.bias)
 	}
+	return m
 }
 
 // modeMonitor is what each mode implements.
 type modeMonitor interface {
-	Lock()
+	lockSlow(id int64)
+	unlockSlow(id int64)
 	LockContext(ctx context.Context) error
 	TryLock() bool
-	Unlock()
 	WaitContext(ctx context.Context) error
 	notify(all bool)
 	IdentityHash() uint32
 	Inspect() Snapshot
 }
 
-// ClassMonitor is a [Monitor] that works in the mode of its class. Make one
-// with [Class.NewMonitor].
+// ClassMonitor is a [Monitor] that works in the mode of its class. The zero
+// value has [ModeLightweight].
 type ClassMonitor struct {
-	impl   modeMonitor
-	biased *biasedMonitor // impl, in ModeBiased: the owner's path is too short for a second call
+	biased biasedMonitor // with no grant, it is a lightweight monitor
+	other  modeMonitor   // if not nil, used instead
 }
 
 func (m *ClassMonitor) mode() modeMonitor {
-	if m.impl == nil {
-		panic("monitorcore: a ClassMonitor must come from Class.NewMonitor")
+	if m.other != nil {
+		return m.other
 	}
-	return m.impl
+	return &m.biased
 }
 
 // Lock is [Monitor.Lock].
 func (m *ClassMonitor) Lock() {
-	if b := m.biased; b != nil {
-		if grant := b.grant.Load(); grant != nil && grant.owner == seam.GoID() {
-			if depth := grant.depth.Peek() + 1; depth <= maxBiasedDepth() && (grant.step(depth) || b.settleStep(grant, depth)) {
-				return
-			}
-		}
+	fastOr(m, seam.GoID, (*ClassMonitor).lockFast, (*ClassMonitor).lockSlow)
+}
+
+func (m *ClassMonitor) lockFast(id int64) bool {
+	return m.biased.stepIfOwner(id, 1, maxBiasedDepth, (*biasGrant).step)
+}
+
+func (m *ClassMonitor) lockSlow(id int64) {
+	if !m.lightweight() || !m.biased.thin.lockFast(id) {
+		m.mode().lockSlow(id)
 	}
-	m.mode().Lock()
 }
 
 // Unlock is [Monitor.Unlock].
 func (m *ClassMonitor) Unlock() {
-	if b := m.biased; b != nil {
-		if grant := b.grant.Load(); grant != nil && grant.owner == seam.GoID() {
-			if depth := grant.depth.Peek(); depth > 0 && (grant.step(depth-1) || b.settleStep(grant, depth-1)) {
-				return
-			}
-		}
-	}
-	m.mode().Unlock()
+	fastOr(m, seam.GoID, (*ClassMonitor).unlockFast, (*ClassMonitor).unlockSlow)
 }
+
+func (m *ClassMonitor) unlockFast(id int64) bool {
+	return m.biased.stepIfOwner(id, -1, 0, (*biasGrant).step)
+}
+
+func (m *ClassMonitor) unlockSlow(id int64) {
+	if !m.lightweight() || !m.biased.thin.unlockFast(id) {
+		m.mode().unlockSlow(id)
+	}
+}
+
+func (m *ClassMonitor) lightweight() bool { return m.other == nil && m.biased.grant.Load() == nil }
 
 // LockContext is [Monitor.LockContext].
 func (m *ClassMonitor) LockContext(ctx context.Context) error { return m.mode().LockContext(ctx) }

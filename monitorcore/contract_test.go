@@ -259,6 +259,5 @@ func TestEachConditionHasItsOwnQueue(t *testing.T) {
 
 func TestValuesThatNeedAConstructorSaySo(t *testing.T) {
 	assert.PanicsWithValue(t, "monitorcore: a Condition must come from ReentrantLock.NewCondition", new(monitorcore.Condition).Signal)
-	assert.PanicsWithValue(t, "monitorcore: a ClassMonitor must come from Class.NewMonitor", new(monitorcore.ClassMonitor).Lock)
 	assert.PanicsWithValue(t, "monitorcore: unknown locking mode 9", func() { monitorcore.NewClass(9) })
 }

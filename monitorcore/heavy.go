@@ -20,17 +20,25 @@ func newHeavyMonitor() *heavyMonitor {
 	return m
 }
 
-func (m *heavyMonitor) Lock() { _ = m.LockContext(context.Background()) }
+func (m *heavyMonitor) lockSlow(id int64) { _ = m.lock(context.Background(), claimOf(id)) }
 
 func (m *heavyMonitor) LockContext(ctx context.Context) error {
-	if err := contextErr(ctx); err != nil || m.TryLock() {
+	if err := contextErr(ctx); err != nil {
 		return err
 	}
-	return enter(ctx, &m.word, claimOf(seam.GoID()), kindMonitor, &m.inflated)
+	return m.lock(ctx, claimOf(seam.GoID()))
 }
 
-func (m *heavyMonitor) TryLock() bool {
-	claim := claimOf(seam.GoID())
+func (m *heavyMonitor) lock(ctx context.Context, claim uint64) error {
+	if m.tryLock(claim) {
+		return nil
+	}
+	return enter(ctx, &m.word, claim, kindMonitor, &m.inflated)
+}
+
+func (m *heavyMonitor) TryLock() bool { return m.tryLock(claimOf(seam.GoID())) }
+
+func (m *heavyMonitor) tryLock(claim uint64) bool {
 	if holds(&m.word, claim) {
 		m.inflated.recursions.Add(1)
 		return true
@@ -38,8 +46,8 @@ func (m *heavyMonitor) TryLock() bool {
 	return tryClaim(&m.word, claim)
 }
 
-func (m *heavyMonitor) Unlock() {
-	claim := mustHold(&m.word, seam.GoID(), "Unlock")
+func (m *heavyMonitor) unlockSlow(id int64) {
+	claim := mustHold(&m.word, id, "Unlock")
 	if m.inflated.recursions.Load() > 0 {
 		m.inflated.recursions.Add(-1)
 		return

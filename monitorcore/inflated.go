@@ -200,10 +200,3 @@ func (m *monitor) wakeFirst() {
 		successor.parker.Unpark()
 	}
 }
-
-// wakeSuccessor is WakeSuccessor for a caller that knows the word's monitor.
-func (m *monitor) wakeSuccessor(word *seam.Uint64) {
-	if takeWakeDuty(word) {
-		m.wakeFirst()
-	}
-}

@@ -37,19 +37,26 @@ func newLegacyMonitor() *legacyMonitor {
 
 func (m *legacyMonitor) setRecords(records []lockRecord) {
 	m.records = records
-	m.depth.Store(uint32(len(records)))
+	m.depth.Store(int32(len(records)))
 }
 
-func (m *legacyMonitor) Lock() { _ = m.LockContext(context.Background()) }
+func (m *legacyMonitor) lockSlow(id int64) { _ = m.lock(context.Background(), claimOf(id)) }
 
 func (m *legacyMonitor) LockContext(ctx context.Context) error {
-	if err := contextErr(ctx); err != nil || m.TryLock() {
+	if err := contextErr(ctx); err != nil {
 		return err
+	}
+	return m.lock(ctx, claimOf(seam.GoID()))
+}
+
+func (m *legacyMonitor) lock(ctx context.Context, claim uint64) error {
+	if m.tryLock(claim) {
+		return nil
 	}
 	if err := enter(ctx, &m.word, MarkHeld, kindMonitor, nil); err != nil {
 		return err
 	}
-	m.setRecords(append(m.records, m.displace(claimOf(seam.GoID()))))
+	m.setRecords(append(m.records, m.displace(claim)))
 	return nil
 }
 
@@ -60,8 +67,9 @@ func (m *legacyMonitor) displace(claim uint64) lockRecord {
 	return lockRecord{header}
 }
 
-func (m *legacyMonitor) TryLock() bool {
-	claim := claimOf(seam.GoID())
+func (m *legacyMonitor) TryLock() bool { return m.tryLock(claimOf(seam.GoID())) }
+
+func (m *legacyMonitor) tryLock(claim uint64) bool {
 	for {
 		var record lockRecord
 		if mark := m.word.Load(); mark&claimMask != claim {
@@ -78,8 +86,8 @@ func (m *legacyMonitor) TryLock() bool {
 	}
 }
 
-func (m *legacyMonitor) Unlock() {
-	claim := mustHold(&m.word, seam.GoID(), "Unlock")
+func (m *legacyMonitor) unlockSlow(id int64) {
+	claim := mustHold(&m.word, id, "Unlock")
 	top := len(m.records) - 1
 	record := m.records[top]
 	m.setRecords(m.records[:top])

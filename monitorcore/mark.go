@@ -53,7 +53,7 @@ func WakeSuccessor(word *seam.Uint64) {
 	// Clear the bit, then look for the monitor. Whoever relied on the bit was
 	// queued before this, so is found. In the other order the monitor could be
 	// replaced in between, and the bit of the new one's waiter be erased.
-	if !takeWakeDuty(word) {
+	if word.And(^MarkWake)&MarkWake == 0 {
 		return
 	}
 	m := findMonitor(word)
@@ -63,9 +63,6 @@ func WakeSuccessor(word *seam.Uint64) {
 	}
 	m.wakeFirst()
 }
-
-// takeWakeDuty clears MarkWake, and reports whether this call did.
-func takeWakeDuty(word *seam.Uint64) bool { return word.And(^MarkWake)&MarkWake != 0 }
 
 // tryClaim takes the lock unless it sees it busy.
 func tryClaim(word *seam.Uint64, claim uint64) bool {
@@ -81,8 +78,10 @@ func tryClaim(word *seam.Uint64, claim uint64) bool {
 }
 
 // release gives up a lock by taking claim back out of its word.
-func release(word *seam.Uint64, claim uint64) {
+func release(word *seam.Uint64, claim uint64) { releaseOr(word, claim, WakeSuccessor) }
+
+func releaseOr(word *seam.Uint64, claim uint64, wake func(*seam.Uint64)) {
 	if word.Add(-claim)&MarkWake != 0 {
-		WakeSuccessor(word)
+		wake(word)
 	}
 }

@@ -12,34 +12,28 @@ import (
 type Monitor struct{ word seam.Uint64 }
 
 // maxReentries is how many re-entries the word counts; the inflated monitor
-// counts the rest. It is a function so that it can follow the build.
-func maxReentries() uint16 {
-	if seam.Tiny {
-		return 2
-	}
-	return reentryBits
-}
+// counts the rest.
+const maxReentries = min(reentryBits, seam.MaxReentries)
 
 func (m *Monitor) reentries() uint16 { return seam.Quarter(&m.word) & reentryBits }
 
-// surelyHeldBy reports whether id holds m, from the low half of the word. It
-// is false for a wide id, which takes the slow paths.
-func (m *Monitor) surelyHeldBy(id int64) bool { return uint64(seam.LowHalf(&m.word)) == uint64(id)<<1 }
-
 // Lock takes the lock, waiting if another goroutine holds it. The holder may
 // lock again, and must then unlock as many times.
-func (m *Monitor) Lock() {
-	id := seam.GoID()
-	if m.surelyHeldBy(id) {
-		if m.reentries() < maxReentries() {
-			seam.AddQuarter(&m.word, 1)
-			return
-		}
-	} else if id>>lowIDBits == 0 && m.word.CompareAndSwap(0, MarkHeld|uint64(id)<<1) {
-		return
+func (m *Monitor) Lock() { fastOr(m, seam.GoID, (*Monitor).lockFast, (*Monitor).lockSlow) }
+
+// lockFast compares only the low half of the word, which a wide id never equals.
+func (m *Monitor) lockFast(id int64) bool {
+	if uint64(seam.LowHalf(&m.word)) != uint64(id)<<1 {
+		return claimIdle(&m.word, id)
 	}
-	_ = m.lock(context.Background(), id) // the context never ends
+	if seam.Quarter(&m.word) == maxReentries {
+		return false
+	}
+	seam.AddQuarter(&m.word, 1)
+	return true
 }
+
+func (m *Monitor) lockSlow(id int64) { _ = m.lock(context.Background(), id) } // the context never ends
 
 // LockContext is Lock, but returns ctx.Err() without the lock if ctx ends
 // first or has already ended.
@@ -65,7 +59,7 @@ func (m *Monitor) tryLock(claim uint64) bool {
 	switch {
 	case !holds(&m.word, claim):
 		return tryClaim(&m.word, claim)
-	case m.reentries() < maxReentries():
+	case m.reentries() < maxReentries:
 		seam.AddQuarter(&m.word, 1)
 	default:
 		// Each of these levels keeps a pin until it is unlocked.
@@ -77,32 +71,30 @@ func (m *Monitor) tryLock(claim uint64) bool {
 
 // Unlock undoes one Lock. It panics with [ErrNotOwner] unless the calling
 // goroutine holds the lock.
-func (m *Monitor) Unlock() {
-	id := seam.GoID()
-	if m.surelyHeldBy(id) {
-		reentries := m.reentries()
-		if reentries == 0 {
-			if m.word.Add(MarkHeld-uint64(id)<<1)&MarkWake != 0 {
-				WakeSuccessor(&m.word)
-			}
-			return
-		}
-		if reentries < maxReentries() {
-			seam.AddQuarter(&m.word, -1)
-			return
-		}
+func (m *Monitor) Unlock() { fastOr(m, seam.GoID, (*Monitor).unlockFast, (*Monitor).unlockSlow) }
+
+func (m *Monitor) unlockFast(id int64) bool { return m.unlockOr(uint64(id)<<1, release) }
+
+func (m *Monitor) unlockOr(owner uint64, release func(*seam.Uint64, uint64)) bool {
+	switch reentries := seam.Quarter(&m.word); {
+	case uint64(seam.LowHalf(&m.word)) != owner || reentries == maxReentries:
+		return false
+	case reentries == 0:
+		release(&m.word, MarkHeld|owner)
+	default:
+		seam.AddQuarter(&m.word, -1)
 	}
-	m.unlock(id)
+	return true
 }
 
-func (m *Monitor) unlock(id int64) {
+func (m *Monitor) unlockSlow(id int64) {
 	claim := mustHold(&m.word, id, "Unlock")
 	reentries := m.reentries()
 	if reentries == 0 {
 		release(&m.word, claim)
 		return
 	}
-	if reentries == maxReentries() {
+	if reentries == maxReentries {
 		if inflated := findMonitor(&m.word); inflated != nil && inflated.recursions.Load() > 0 {
 			inflated.recursions.Add(-1)
 			inflated.unpin()

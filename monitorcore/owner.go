@@ -47,6 +47,12 @@ func wideClaim(id int64) uint64 {
 	return MarkHeld | uint64(id)>>lowIDBits<<highIDShift | uint64(uint32(id)<<1) | wideID
 }
 
+// claimIdle takes a word that is all zero, so has no queue, for an id with no
+// high part.
+func claimIdle(word *seam.Uint64, id int64) bool {
+	return id>>lowIDBits == 0 && word.Load() == 0 && word.CompareAndSwap(0, MarkHeld|uint64(id)<<1)
+}
+
 // ownerOf returns the id of the goroutine that holds a word, or 0.
 func ownerOf(mark uint64) int64 {
 	id := int64(mark&MarkPayload>>highIDShift<<lowIDBits | uint64(uint32(mark)>>1))

@@ -32,11 +32,11 @@ func TestIDsThatShareTheirLowPartAreDifferentOwners(t *testing.T) {
 	}
 	assert.Equal(t, Snapshot{State: Thin, Owner: wide, Depth: 2}, m.Inspect())
 	for _, other := range []int64{narrow, wider} {
-		assert.False(t, m.surelyHeldBy(other))
+		assert.False(t, m.lockFast(other) || m.unlockFast(other))
 		assert.False(t, m.tryLock(claimOf(other)))
-		assert.Panics(t, func() { m.unlock(other) })
+		assert.Panics(t, func() { m.unlockSlow(other) })
 	}
-	m.unlock(wide)
-	m.unlock(wide)
+	m.unlockSlow(wide)
+	m.unlockSlow(wide)
 	assert.Zero(t, m.word.Load())
 }

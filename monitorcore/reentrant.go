@@ -26,13 +26,19 @@ func NewFairLock() *ReentrantLock { return &ReentrantLock{fair: true} }
 // Lock takes the lock, waiting if another goroutine holds it. The holder may
 // lock again, and must then unlock as many times.
 func (l *ReentrantLock) Lock() {
-	claim := claimOf(seam.GoID())
-	mark := l.word.Load()
-	if mark&claimMask == claim {
-		l.reentries++
-	} else if mark != 0 || !l.word.CompareAndSwap(0, claim) { // a zero word has no queue
-		_ = l.lock(context.Background(), claim) // the context never ends
+	fastOr(l, seam.GoID, (*ReentrantLock).lockFast, (*ReentrantLock).lockSlow)
+}
+
+func (l *ReentrantLock) lockFast(id int64) bool {
+	if uint64(seam.LowHalf(&l.word)) != uint64(id)<<1 {
+		return claimIdle(&l.word, id)
 	}
+	l.reentries++
+	return true
+}
+
+func (l *ReentrantLock) lockSlow(id int64) {
+	_ = l.lock(context.Background(), claimOf(id)) // the context never ends
 }
 
 // LockContext is Lock, but returns ctx.Err() without the lock if ctx ends
@@ -76,14 +82,24 @@ func (l *ReentrantLock) pin() {
 // Unlock undoes one Lock. It panics with [ErrNotOwner] unless the calling
 // goroutine holds the lock.
 func (l *ReentrantLock) Unlock() {
-	claim := claimOf(seam.GoID())
-	switch {
-	case !holds(&l.word, claim):
-		panic(notOwner("Unlock"))
-	case l.reentries > 0:
+	fastOr(l, seam.GoID, (*ReentrantLock).unlockFast, (*ReentrantLock).unlockSlow)
+}
+
+func (l *ReentrantLock) unlockFast(id int64) bool {
+	if uint64(seam.LowHalf(&l.word)) != uint64(id)<<1 {
+		return false
+	}
+	l.unlock(MarkHeld | uint64(id)<<1)
+	return true
+}
+
+func (l *ReentrantLock) unlockSlow(id int64) { l.unlock(mustHold(&l.word, id, "Unlock")) }
+
+func (l *ReentrantLock) unlock(claim uint64) {
+	if l.reentries > 0 {
 		l.reentries--
-	case l.word.Add(-claim)&MarkWake != 0:
-		l.queue.wakeSuccessor(&l.word)
+	} else {
+		release(&l.word, claim)
 	}
 }
 

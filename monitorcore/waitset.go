@@ -43,9 +43,7 @@ func (m *monitor) await(ctx context.Context, set *waitSet, held, claim uint64) (
 	m.mu.Lock()
 	m.addWaiter(set, self)
 	m.mu.Unlock()
-	if m.word.Add(-held)&MarkWake != 0 {
-		m.wakeSuccessor(m.word)
-	}
+	release(m.word, held)
 
 	woken := m.park(self, ctx.Done())
 	if !woken && m.withdraw(set, self) {
