@@ -8,7 +8,6 @@ type exhaustive struct {
 	left     int // preemptions that this run may still spend
 	untaken  []branch
 	visited  map[uint64]visit
-	covered  bool // all that can follow has been tried, so the run only has to end
 	diverged bool
 }
 
@@ -18,6 +17,7 @@ type branch struct {
 	thread int
 	left   int
 	state  uint64 // the state that it leads to
+	delays uint64 // the name of the step that it preempts, or 0
 }
 
 // visit holds the most preemptions with which a state was entered, and which
@@ -29,17 +29,18 @@ type visit struct {
 
 func (r *run) exhaust(s Search) (result Result) {
 	e := &exhaustive{left: s.Preemptions, visited: map[uint64]visit{}}
+	r.contested = map[uint64]bool{}
+	defer func() { r.contested = nil }()
 	for {
 		result.Schedules++
 		result.Failure = r.execute(e, s.Seed)
 		if result.Failure == nil && (e.diverged || len(r.schedule) < len(e.prefix)) {
 			result.Failure = nondeterministic("a schedule took other steps when it was repeated")
 		}
-		if result.Failure != nil || !e.takeBranch(0) {
+		if result.Failure != nil || !e.takeBranch(r, 0) {
 			return result
 		}
 		e.prefix = append(append(e.prefix[:0], r.schedule[:e.branch.depth]...), uint8(e.branch.thread))
-		e.covered = false
 	}
 }
 
@@ -50,36 +51,40 @@ func (e *exhaustive) choose(r *run, enabled threadSet) int {
 		if enabled.has(index) && (depth < e.branch.depth || r.stateAfterStep(index) == e.branch.state) {
 			return index
 		}
-		e.diverged, e.covered, e.prefix = true, true, nil
+		e.diverged, e.prefix, r.tracking = true, nil, false
 	}
 	natural := r.undisturbed(enabled)
-	if e.covered {
+	if !r.tracking {
 		return natural
 	}
 	floor := len(e.untaken)
+	var delays uint64
+	if r.threads[natural] == r.last {
+		delays = r.historyAfterStep(r.last)
+	}
 	for others := enabled &^ only(natural); others != 0; others = others.rest() {
-		index, left := others.first(), e.left
-		if r.preempts(index, enabled) {
-			left--
-		}
-		if left >= 0 {
-			e.untaken = append(e.untaken, branch{depth, index, left, r.stateAfterStep(index)})
+		index := others.first()
+		if left := r.leftAfterSwitch(index, enabled, e.left); left >= 0 {
+			e.untaken = append(e.untaken, branch{depth, index, left, r.stateAfterStep(index), delays})
 		}
 	}
-	e.untaken = append(e.untaken, branch{depth, natural, e.left, r.stateAfterStep(natural)})
-	if e.takeBranch(floor) {
+	if len(e.untaken) == floor {
+		return natural // a visit with no choice is not worth recording
+	}
+	e.untaken = append(e.untaken, branch{depth, natural, e.left, r.stateAfterStep(natural), 0})
+	if e.takeBranch(r, floor) {
 		return e.branch.thread
 	}
-	e.covered = true
+	r.tracking = false // all that can follow has been tried, so the run only has to end
 	return natural
 }
 
 // takeBranch pops untaken, down to floor, until a branch leads somewhere new.
-func (e *exhaustive) takeBranch(floor int) bool {
+func (e *exhaustive) takeBranch(r *run, floor int) bool {
 	for len(e.untaken) > floor {
 		b := e.untaken[len(e.untaken)-1]
 		e.untaken = e.untaken[:len(e.untaken)-1]
-		if e.enter(b) {
+		if (b.delays == 0 || r.contested[b.delays]) && e.enter(b) {
 			e.branch, e.left = b, b.left
 			return true
 		}
@@ -108,10 +113,14 @@ func (r *run) stateAfterStep(index int) uint64 {
 	return r.state - t.history + r.historyAfterStep(t)
 }
 
-// preempts reports whether a switch to the given thread spends a preemption.
-func (r *run) preempts(index int, enabled threadSet) bool {
-	if r.last == nil || !enabled.has(r.last.index) {
-		return false
+// leftAfterSwitch returns the preemptions left after a switch to the given
+// thread, which is negative if the switch is out of bounds.
+func (r *run) leftAfterSwitch(index int, enabled threadSet, left int) int {
+	switch {
+	case r.last == nil || !enabled.has(r.last.index):
+		return left
+	case r.threads[index].lockFree && !r.last.lockFree:
+		return max(left-1, 0) // the others can always be frozen
 	}
-	return r.last.lockFree || !r.threads[index].lockFree
+	return left - 1
 }

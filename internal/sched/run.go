@@ -16,11 +16,12 @@ type strategy interface {
 
 // run executes a scenario, again and again.
 type run struct {
-	scenario func()
-	maxSteps int
-	pool     [maxThreads]thread
-	writers  writerTable
-	trace    *trace // nil unless a failure is being explained
+	scenario  func()
+	maxSteps  int
+	pool      [maxThreads]thread
+	memory    memory
+	contested map[uint64]bool // by the name of the step, over all runs
+	trace     *trace          // nil unless a failure is being explained
 	runState
 }
 
@@ -35,6 +36,9 @@ type runState struct {
 	last        *thread // took the latest step
 	schedule    []uint8
 	directSteps int
+	tracking    bool // an exhaustive search still needs the fields below
+	log         []logged
+	reads       []read
 	state       uint64 // the sum of the threads' histories
 	spansEnded  uint64 // a digest of how many Spans each thread has ended
 	failure     *Failure
@@ -72,8 +76,11 @@ func (r *run) reset(s strategy, seed uint64) {
 		threads:  r.threads[:0],
 		finals:   r.finals[:0],
 		schedule: r.schedule[:0],
+		tracking: r.contested != nil,
+		log:      append(r.log[:0], logged{}),
+		reads:    append(r.reads[:0], read{}),
 	}
-	r.writers.clear()
+	r.memory.clear()
 	for _, hook := range resetHooks {
 		hook()
 	}
@@ -136,7 +143,9 @@ func (r *run) dispatch() {
 		return
 	}
 	t := r.threads[r.strategy.choose(r, enabled)]
-	r.setHistory(t, r.historyAfterStep(t))
+	if r.tracking {
+		r.track(t)
+	}
 	t.opening, t.owed = false, 0
 	for _, other := range r.threads {
 		other.owed &^= only(t.index)
@@ -162,6 +171,9 @@ func (r *run) enabled() threadSet {
 			return 0
 		default:
 			blocked |= only(t.index)
+			if r.tracking {
+				r.contestWrites(t)
+			}
 		}
 	}
 	if ready == 0 && blocked != 0 {

@@ -12,8 +12,8 @@ func Go(name string, body func()) {
 }
 
 // GoLockFree starts a thread that must finish with no help: it fails the run by
-// blocking, and its Yield lets nobody in. Switching to it is no preemption, so
-// an exhaustive search freezes all others at each step and runs it to its end.
+// blocking, and its Yield lets nobody in. Even with no preemption left, an
+// exhaustive search freezes all others at each step and runs it to its end.
 func GoLockFree(name string, body func()) {
 	Step("go")
 	mustBeActive().spawn(name, body, true)
@@ -64,7 +64,10 @@ func Time(operation func()) Span {
 	if t.opening {
 		take(step{label: "return"})
 	}
-	r.spansEnded += mix(uint64(t.index), 0)
+	if r.tracking {
+		r.spansEnded += mix(uint64(t.index), 0)
+		r.contestLatest(t)
+	}
 	return Span{from + slices.Index(r.schedule[from:], uint8(t.index)), len(r.schedule) - 1}
 }
 

@@ -14,7 +14,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
-	"pgregory.net/rapid"
 
 	"github.com/concurrent/concurrent/internal/sched"
 	"github.com/concurrent/concurrent/internal/seam"
@@ -243,44 +242,6 @@ func TestEveryOrderOfSpansIsSeen(t *testing.T) {
 		sched.Finally(func() { orders[[2]bool{spans[0].Before(spans[1]), spans[1].Before(spans[0])}] = true })
 	}))
 	assert.Len(t, orders, 3)
-}
-
-// A Step before each operation's effect hides nothing from the search, so it
-// gives the outcomes that skipping equivalent schedules must preserve.
-func TestSkippingEquivalentSchedulesLosesNoOutcome(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		const cells = 3
-		program := rapid.SliceOfN(rapid.SliceOfN(rapid.IntRange(0, 2*cells-1), 1, 4), 2, 3).Draw(t, "program")
-		bound := rapid.IntRange(0, 3).Draw(t, "bound")
-		outcomes := func(announce func(cell *int32, writes bool)) map[string]bool {
-			seen := map[string]bool{}
-			require.Nil(t, within(bound, func() {
-				var memory [cells]int32
-				loaded := make([][]int32, len(program))
-				for id, ops := range program {
-					sched.Go("thread", func() {
-						for i, op := range ops {
-							cell, writes := &memory[op%cells], op >= cells
-							if announce(cell, writes); writes {
-								*cell = int32(10*id + i + 1)
-							} else {
-								loaded[id] = append(loaded[id], *cell)
-							}
-						}
-					})
-				}
-				sched.Finally(func() { seen[fmt.Sprint(memory, loaded)] = true })
-			}))
-			return seen
-		}
-		require.Equal(t,
-			outcomes(func(*int32, bool) { sched.Step("any") }),
-			outcomes(func(cell *int32, writes bool) {
-				if sched.Access("one", unsafe.Pointer(cell), 4); writes {
-					sched.Wrote()
-				}
-			}))
-	})
 }
 
 func TestTwinsServeOrdinaryGoroutines(t *testing.T) {

@@ -42,12 +42,8 @@ func AwaitAccess(label string, addr unsafe.Pointer, size uintptr, ready func() b
 
 // Wrote reports that the latest Access changed its bytes.
 func Wrote() {
-	if ThreadID() == 0 {
-		return
-	}
-	t := active.current
-	for offset := uintptr(0); offset < t.next.size; offset += granule {
-		active.writers.set(unsafe.Add(t.next.addr, offset), t.history)
+	if ThreadID() != 0 && active.tracking {
+		active.trackWrite(active.current)
 	}
 }
 
@@ -63,7 +59,11 @@ func Yield() {
 	}
 	if t := r.current; t != nil && !t.lockFree {
 		t.owed = ^only(t.index)
-		r.setHistory(t, mix(t.history, r.state)) // who has paid depends on when the debt began
+		if r.tracking {
+			// Which steps pay the debt depends on where every thread is now.
+			r.setHistory(t, mix(t.history, r.state))
+			r.contestAllLatest()
+		}
 	}
 	Step("yield")
 }

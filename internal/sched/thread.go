@@ -8,8 +8,8 @@ import (
 	"unsafe"
 )
 
-// maxThreads lets a schedule name each thread by a letter.
-const maxThreads = 26
+// maxThreads keeps a clock small.
+const maxThreads = 8
 
 // threadSet has one bit for each thread, by index.
 type threadSet uint32
@@ -40,6 +40,7 @@ type thread struct {
 	owed     threadSet // after a Yield, the threads that go first
 	opening  bool      // the next step is the first of a Span
 	history  uint64    // a digest of all that the thread has seen
+	clock    clock
 	random   uint64
 }
 

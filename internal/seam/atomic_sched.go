@@ -130,7 +130,7 @@ func (m *Mutex) Lock() {
 		m.real.Lock()
 		return
 	}
-	sched.AwaitAccess("lock", unsafe.Pointer(m), unsafe.Sizeof(*m), m.free)
+	sched.AwaitAccess("lock", unsafe.Pointer(m), 1, m.free)
 	m.acquire()
 }
 
@@ -171,7 +171,8 @@ func (m *Mutex) free() bool {
 	return free
 }
 
-func access[T any](label string, p *T) { sched.Access(label, unsafe.Pointer(p), unsafe.Sizeof(*p)) }
+// access lets the first byte of an atomic stand for all of it.
+func access[T any](label string, p *T) { sched.Access(label, unsafe.Pointer(p), 1) }
 
 func write[T any](label string, p *T) {
 	access(label, p)

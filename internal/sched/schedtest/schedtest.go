@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -68,6 +69,7 @@ func Check(t *testing.T, search sched.Search, scenario func()) {
 // leaves tests out, it also fails if a rare path whose name has one of the
 // prefixes never ran.
 func Main(m *testing.M, pathPrefixes ...string) {
+	debug.SetGCPercent(400) // a search makes much garbage and keeps little
 	start := time.Now()
 	code := m.Run()
 	fmt.Printf("%d schedules in %v\n", schedules, time.Since(start).Round(time.Millisecond))
