@@ -1,0 +1,136 @@
+//go:build chm_sched
+
+package scenarios
+
+import (
+	"slices"
+	"testing"
+)
+
+// cast is a meeting that no pair of a situation's own actors gives.
+type cast struct {
+	situation   *situation
+	preemptions int
+	actors      []actor
+}
+
+func in(s *situation, preemptions int, actors ...actor) cast { return cast{s, preemptions, actors} }
+
+func exhaustCasts(t *testing.T, casts ...cast) {
+	for _, c := range casts {
+		t.Run(c.situation.name, func(t *testing.T) {
+			for _, shape := range typicalShapes {
+				exhaust(t, c.situation, shape, c.preemptions, c.actors...)
+			}
+		})
+	}
+}
+
+// With three writers of one bin, a lock inflates, queues and deflates, and a
+// waiter can wake to find its head retired.
+func TestContendedBins(t *testing.T) {
+	exhaustCasts(t,
+		in(oneKey, 2, writer(store(0x00)), writer(toggle(0x00)), writer(store(0x10))),
+		in(treeify, 2, writer(store(0x50)), writer(del(0x00)), writer(store(0x40))),
+		in(untreeify, 2, writer(del(0x00)), writer(store(0x30)), writer(del(0x30))),
+		in(splitOverflow, 2, writer(store(0x00)), writer(store(0x11)), writer(del(0x03))),
+		in(shrink, 2, writer(store(0x00)), writer(store(0x03)), writer(store(0x07))),
+	)
+}
+
+func TestHitsAndMissesOfWritersTakeNoLock(t *testing.T) {
+	idle := reader(kindLoadOrStore.of(0x00), del(0x70), loader(0x00))
+	exhaustCasts(t,
+		in(slotReuse, 2, writer(toggle(0x10), store(0x00)), idle),
+		in(treeify, 2, writer(store(0x50)), idle),
+		in(grow, 2, writer(store(0x02)), idle),
+	)
+}
+
+func TestTwoWritersBeginOneResize(t *testing.T) {
+	exhaust(t, grow, words, 4, writer(store(0x02)), writer(store(0x03)))
+}
+
+func TestLongResizes(t *testing.T) {
+	toEightBins, _ := grownTo(8)
+	stores, deletes := grownTo(4)
+	exhaustCasts(t,
+		// A helper, a writer or a traversal sleeps through several resizes.
+		in(grow, 2, writer(store(0x02)), writer(stores[:5]...)),
+		in(grow, 1, writer(toEightBins...), reader(rangeAll)),
+		in(grow, 1, writer(stores...), writer(updateAll)),
+		in(grow, 1, writer(slices.Concat(stores, deletes, each(del, 0x00, 0x01), each(store, 0x01, 0x02))...), reader(rangeAll)),
+		in(shrink, 1, writer(slices.Concat(stores, stores)...), reader(rangeAll)),
+		// Three helpers share the strides.
+		in(grow, 1, writer(each(store, 0x02, 0x03)...), writer(each(store, 0x04, 0x05)...), writer(store(0x06))),
+		in(grow, 2, writer(store(0x02)), writer(clearAll, store(0x01)), reader(load(0x01), load(0x00))),
+		// A resize goes on round a bin whose callback does not return.
+		in(grow, 2, writer(toggle(0x00, load(0x01))), writer(store(0x02))),
+		in(splitOverflow, 2, writer(toggle(0x03, stall)), writer(each(store, 0x00, 0x02, 0x10)...)),
+		// A traversal's own callback grows the table.
+		in(grow, 1, writer(kindRange.all(stores...)), writer(del(0x01))),
+	)
+}
+
+// A reader needs two writers, or one that writes twice, to be misled by a bin
+// that has changed and changed back.
+func TestReadersBesideSeveralWrites(t *testing.T) {
+	exhaustCasts(t,
+		in(overflow, 4, writer(del(0x00), store(0x40), del(0x40), store(0x00)), reader(rangeAll)),
+		in(overflow, 3, writer(del(0x00), del(0x30), store(0x30), store(0x00)), reader(rangeAll)),
+		in(splitOverflow, 4, writer(store(0x00)), reader(load(0x11))),
+		in(splitOverflow, 4, writer(store(0x00)), reader(rangeAll)),
+		in(splitOverflow, 3, writer(store(0x00), store(0x03), store(0x11)), reader(rangeAll)),
+		in(shrink, 2, writer(store(0x00)), writer(del(0x03)), reader(load(0x03))),
+		in(slotReuse, 3, writer(kindDeleteFunc.of(0x00), store(0x20)), reader(load(0x00))),
+	)
+}
+
+func TestLoadersOfOneKey(t *testing.T) {
+	exhaustCasts(t,
+		in(oneKey, 4, writer(loader(0x10)), writer(loader(0x10))),
+		in(oneKey, 4, writer(loader(0x10)), writer(store(0x10))),
+		in(oneKey, 4, writer(loader(0x10)), writer(del(0x10))),
+		in(oneKey, 3, writer(loader(0x10)), writer(kindCompareAndSwap.of(0x10), toggle(0x10))),
+		in(oneKey, 3, writer(kindLoaderFails.of(0x10)), writer(del(0x10), kindLoadOrStore.of(0x10))),
+		in(oneKey, 2, writer(kindLoaderPanics.of(0x10)), writer(loader(0x10)), writer(loader(0x10))),
+		in(oneKey, 2, writer(loader(0x10)), writer(kindLoaderContext.of(0x10)), writer(kindCancel.all())),
+		in(oneKey, 1, writer(kindLoaderContext.of(0x10)), writer(kindLoaderContext.of(0x10)), writer(store(0x10)), writer(kindCancel.all())),
+		in(overflow, 3, writer(loader(0x40)), writer(del(0x40))),
+	)
+}
+
+// A loader that stalls holds up no change to its bin, and a writer of its key
+// still waits for it after any of them.
+func TestReservationsSurvive(t *testing.T) {
+	for _, change := range []struct {
+		situation *situation
+		key       int
+		ops       []op
+	}{
+		{grow, 0x10, each(store, 0x02)},
+		{grow, 0x11, each(store, 0x02)},
+		{grow, 0x13, each(store, 0x02, 0x03, 0x04, 0x05)},
+		{grow, 0x11, []op{clearAll, store(0x01)}},
+		{splitOverflow, 0x21, each(store, 0x00)},
+		{splitOverflow, 0x33, each(store, 0x00)},
+		{splitTree, 0x43, each(store, 0x00)},
+		{splitTree, 0x27, each(store, 0x00)},
+		{shrink, 0x13, each(store, 0x00)},
+		{shrink, 0x17, each(store, 0x00)},
+		{emptying, 0x02, each(del, 0x01)},
+		{treeify, 0x60, each(store, 0x50)},
+		{untreeify, 0x60, each(del, 0x00)},
+		{overflow, 0x60, []op{deleteAll}},
+	} {
+		exhaustCasts(t,
+			in(change.situation, 2, writer(loader(change.key, stall)), writer(change.ops...)),
+			in(change.situation, 2, writer(loader(change.key, change.ops...)), writer(del(change.key))),
+			in(change.situation, 1, writer(loader(change.key)), writer(change.ops...), writer(store(change.key))),
+		)
+	}
+}
+
+func TestNestedLoadersCrowdABin(t *testing.T) {
+	exhaustCasts(t, in(grow, 2, writer(loader(0x10, loader(0x11, loader(0x12, loader(0x13))))), writer(store(0x12))))
+}

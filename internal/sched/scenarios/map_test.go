@@ -1,0 +1,54 @@
+//go:build chm_sched
+
+package scenarios
+
+import (
+	"testing"
+
+	"github.com/concurrent/concurrent/internal/sched"
+	"github.com/concurrent/concurrent/internal/sched/schedtest"
+)
+
+func exhaust(t *testing.T, s *situation, shape shape, preemptions int, actors ...actor) {
+	t.Run(shape.name+":"+castName(actors), func(t *testing.T) {
+		schedtest.Exhaust(t, preemptions, func() { shape.scenario(s, actors) })
+	})
+}
+
+// In each situation every writer meets every actor, itself included.
+func TestPairs(t *testing.T) {
+	for _, s := range situations {
+		t.Run(s.name, func(t *testing.T) {
+			for _, shape := range s.shapes {
+				for i, first := range s.actors {
+					for _, second := range s.actors[i:] {
+						switch {
+						case second.lockFree: // readers come first in the list
+						case first.lockFree:
+							exhaust(t, s, shape, s.bounds.withReader, second, first)
+						default:
+							exhaust(t, s, shape, s.bounds.twoWriters, second, first)
+						}
+					}
+				}
+			}
+		})
+	}
+}
+
+// Each schedule draws its own shape, and three or four of the situation's actors.
+func TestCrowds(t *testing.T) {
+	for _, s := range situations {
+		t.Run(s.name, func(t *testing.T) {
+			schedtest.Sample(t, 10_000, func() {
+				actors := make([]actor, 3+sched.Rand()%2)
+				for i := range actors {
+					actors[i] = draw(s.actors)
+				}
+				draw(allShapes).scenario(s, actors)
+			})
+		})
+	}
+}
+
+func draw[T any](from []T) T { return from[sched.Rand()%uint64(len(from))] }

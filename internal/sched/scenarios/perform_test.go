@@ -1,0 +1,237 @@
+//go:build chm_sched
+
+package scenarios
+
+import (
+	"context"
+	"errors"
+
+	"github.com/concurrent/concurrent/chm"
+	"github.com/concurrent/concurrent/internal/sched"
+	"github.com/concurrent/concurrent/internal/seam"
+)
+
+var errOnPurpose = errors.New("on purpose")
+
+func (w *world[V]) perform(ops []op) {
+	for _, o := range ops {
+		switch o.kind {
+		case kindCancel:
+			w.context().cancel()
+		case kindStall:
+			sched.Await("stall", func() bool { return w.running == 1 })
+		case kindStats:
+			if stats, n := w.m.Stats(), w.m.Len(); stats.Len < 0 || n < 0 {
+				sched.Failf("Len is %d, and Stats are %+v", n, stats)
+			}
+		case kindClear:
+			w.cleared = true
+			w.history = append(w.history, event{span: sched.Time(w.m.Clear), operation: "Clear", key: everyKey, saw: anything})
+		case kindRange, kindClone, kindLoadMany, kindUpdateAll, kindDeleteFunc, kindDeleteAll:
+			w.performBulk(o)
+		default:
+			w.mention(o.key)
+			e := event{operation: string(o.kind), key: o.key, left: unchanged, waits: o.kind != kindLoad}
+			span := sched.Time(func() { w.performOnKey(o, &e) })
+			e.span = span
+			w.history = append(w.history, e)
+		}
+	}
+}
+
+// performOnKey fills in what the operation saw and left.
+func (w *world[V]) performOnKey(o op, e *event) {
+	m, fresh := w.m, w.fresh()
+	v := encode[V](fresh)
+	compared := func(equal bool, left int16) {
+		if e.sawOther = !equal; equal {
+			e.left = left
+		}
+	}
+	switch o.kind {
+	case kindLoad:
+		e.saw = decode(m.Load(o.key))
+	case kindStore:
+		e.saw, e.left = decode(m.Swap(o.key, v)), fresh
+	case kindInsert:
+		m.Insert(func(yield func(int, V) bool) { yield(o.key, v) })
+		e.saw, e.left = anything, fresh
+	case kindLoadOrStore:
+		actual, loaded := m.LoadOrStore(o.key, v)
+		e.loadedOrStored(decode(actual, true), loaded, fresh)
+	case kindDelete:
+		e.saw, e.left = decode(m.LoadAndDelete(o.key)), absent
+	case kindCompareAndSwap:
+		e.saw = max(w.start[o.key], 1)
+		compared(m.CompareAndSwap(o.key, encode[V](e.saw), v), fresh)
+	case kindCompareAndDelete:
+		e.saw = max(w.start[o.key], 1)
+		compared(m.CompareAndDelete(o.key, encode[V](e.saw)), absent)
+	case kindMerge:
+		e.left = decode(m.Merge(o.key, v, func(old, v V) V {
+			e.saw = decode(old, true)
+			return v
+		}), true)
+	case kindToggle, kindComputePanics:
+		w.compute(o, e, v)
+	default:
+		w.loadOrCompute(o, e, fresh)
+	}
+}
+
+func (e *event) loadedOrStored(actual int16, loaded bool, offered int16) {
+	switch {
+	case loaded:
+		e.saw = actual
+	case actual == offered:
+		e.left = actual
+	default:
+		sched.Failf("%s stored %d and returned %d", e.operation, offered, actual)
+	}
+}
+
+func (w *world[V]) compute(o op, e *event, v V) {
+	defer recoverOnPurpose()
+	calls := 0
+	e.left = decode(w.m.Compute(o.key, func(old V, loaded bool) (V, chm.Op) {
+		if calls++; calls > 1 {
+			sched.Failf("Compute called back twice")
+		}
+		e.saw = decode(old, loaded)
+		w.perform(o.inside)
+		if o.kind == kindComputePanics {
+			panic(errOnPurpose)
+		}
+		if loaded {
+			return v, chm.Remove
+		}
+		return v, chm.Update
+	}))
+}
+
+func (w *world[V]) loadOrCompute(o op, e *event, fresh int16) {
+	defer recoverOnPurpose()
+	run := func() V {
+		var rival bool
+		claim := sched.Time(func() { rival = w.loading[o.key].Swap(true) })
+		e.claim = &claim
+		if rival && !w.cleared {
+			sched.Failf("two loaders run at once for key %#02x", o.key)
+		}
+		w.perform(o.inside)
+		w.loading[o.key].Store(false)
+		if o.kind == kindLoaderPanics {
+			panic(errOnPurpose)
+		}
+		return encode[V](fresh)
+	}
+	var (
+		actual V
+		loaded bool
+		err    error
+	)
+	switch o.kind {
+	case kindLoaderFails:
+		actual, loaded, err = w.m.LoadOrComputeContext(context.Background(), o.key, func(context.Context) (V, error) { return run(), errOnPurpose })
+	case kindLoaderContext:
+		actual, loaded, err = w.m.LoadOrComputeContext(w.context(), o.key, func(context.Context) (V, error) { return run(), nil })
+	default:
+		actual, loaded = w.m.LoadOrCompute(o.key, run)
+	}
+	switch ran := e.claim != nil; {
+	case err == nil && ran == loaded:
+		sched.Failf("%s: loaded is %v, and so is whether the loader ran", o.kind, loaded)
+	case err == nil:
+		e.loadedOrStored(decode(actual, true), loaded, fresh)
+	case !ran:
+		e.saw, e.waits = anything, false // cancelled while waiting
+	}
+}
+
+func recoverOnPurpose() {
+	if p := recover(); p != nil && p != any(errOnPurpose) {
+		panic(p)
+	}
+}
+
+// performBulk records an event for each key, a miss for those not visited.
+func (w *world[V]) performBulk(o op) {
+	var saw, left contents
+	var keys []int
+	visit := func(key int, v V) {
+		if saw == (contents{}) {
+			w.perform(o.inside)
+		}
+		saw.add(key, decode(v, true))
+	}
+	span := sched.Time(func() {
+		switch o.kind {
+		case kindRange:
+			for key, v := range w.m.All() {
+				visit(key, v)
+			}
+		case kindClone:
+			saw = collect(w.m.Clone().All())
+		case kindLoadMany:
+			keys = w.asked
+			values, found := make([]V, len(keys)), make([]bool, len(keys))
+			w.m.LoadMany(keys, values, found)
+			for i, key := range keys {
+				saw[key] = decode(values[i], found[i])
+			}
+		case kindUpdateAll:
+			w.m.UpdateAll(func(key int, v V) V {
+				visit(key, v)
+				left[key] = w.fresh()
+				return encode[V](left[key])
+			})
+		default:
+			w.m.DeleteFunc(func(key int, v V) bool {
+				if visit(key, v); o.key != noKey && key != o.key {
+					left[key] = saw[key]
+				}
+				return left[key] == absent
+			})
+		}
+	})
+	if o.kind != kindLoadMany {
+		keys = w.keys
+	}
+	writes := o.kind == kindUpdateAll || o.kind == kindDeleteFunc || o.kind == kindDeleteAll
+	for _, key := range keys {
+		e := event{span: span, operation: string(o.kind), key: key, saw: saw[key], left: unchanged}
+		if writes && left[key] != saw[key] {
+			e.left = left[key]
+		}
+		w.history = append(w.history, e)
+		saw[key] = absent
+	}
+	if saw != (contents{}) {
+		sched.Failf("%s visited %v, which nobody stored", o.kind, saw)
+	}
+}
+
+// steppedContext makes a look at a context, and its end, steps like any other.
+type steppedContext struct {
+	context.Context
+	end   context.CancelFunc
+	ended seam.Bool
+}
+
+func (w *world[V]) context() *steppedContext {
+	if w.ctx == nil {
+		ctx, end := context.WithCancel(context.Background())
+		w.ctx = &steppedContext{Context: ctx, end: end}
+	}
+	return w.ctx
+}
+
+func (c *steppedContext) Err() error {
+	c.ended.Load()
+	return c.Context.Err()
+}
+
+func (c *steppedContext) cancel() {
+	c.ended.Store(true)
+	c.end()
+}

@@ -1,0 +1,211 @@
+//go:build chm_sched
+
+package scenarios
+
+import (
+	"cmp"
+	"slices"
+	"testing"
+
+	"github.com/concurrent/concurrent/chm"
+	"github.com/concurrent/concurrent/internal/sched"
+	"github.com/concurrent/concurrent/internal/sched/schedtest"
+	"github.com/concurrent/concurrent/internal/seam"
+	"github.com/concurrent/concurrent/monitorcore"
+)
+
+func TestMain(m *testing.M) {
+	schedtest.Main(m, "map:", "read:", "write:", "tree:", "resize:", "range:", "loader:",
+		"lock: inflate", "lock: deflate", "lock: park")
+}
+
+// A key's last hexadecimal digit is the bottom of its hash, so 0x01 and 0x11
+// share a bin for good, and 0x01 and 0x03 until there are four bins.
+const keyLimit = 0x80
+
+// entriesPerBin is the load at which a table doubles, with tiny thresholds.
+const entriesPerBin = 2
+
+var (
+	ownTags = chm.Hasher[int]{Hash: func(key int, _ uint64) uint64 { return uint64(key+key>>4+2)<<56 | uint64(key&15) }}
+	// Under oneTag a reused slot gets its old tag back, and trees need Compare.
+	oneTag = chm.Hasher[int]{Hash: func(key int, _ uint64) uint64 { return uint64(key & 15) }, Compare: cmp.Compare[int]}
+)
+
+// shape is a type of value and a way to hash. It returns the scenario in which
+// the actors start from the situation.
+type shape struct {
+	name     string
+	scenario func(*situation, []actor)
+}
+
+// The map overwrites a word in place, a pair through a spare slot, and a large
+// value by way of a box.
+var (
+	words         = shapeOf[[1]int]("word", ownTags)
+	wordsOneTag   = shapeOf[[1]int]("word-one-tag", oneTag)
+	pairs         = shapeOf[[2]int]("pair", ownTags)
+	pairsOneTag   = shapeOf[[2]int]("pair-one-tag", oneTag)
+	boxes         = shapeOf[[13]int]("box", ownTags)
+	boxesOneTag   = shapeOf[[13]int]("box-one-tag", oneTag)
+	allShapes     = []shape{words, wordsOneTag, pairs, pairsOneTag, boxes, boxesOneTag}
+	typicalShapes = []shape{words, pairsOneTag}
+)
+
+// value holds one number in every word, so that a torn copy shows.
+type value interface{ [1]int | [2]int | [13]int }
+
+func encode[V value](n int16) (v V) {
+	for i := range len(v) {
+		v[i] = int(n)
+	}
+	return v
+}
+
+func decode[V value](v V, present bool) int16 {
+	if v != encode[V](int16(v[0])) || present != (v[0] != absent) {
+		sched.Failf("the map returned the torn or cleared value %v (present: %v)", v, present)
+	}
+	return int16(v[0])
+}
+
+// world is one run's map, and the record of what was done to it.
+type world[V value] struct {
+	m       *chm.HashedMap[int, V]
+	start   contents
+	history history
+	keys    []int    // all that were present at the start, or have been written since
+	asked   []int    // by LoadMany: those present at the start
+	written [8]int16 // for each thread, how many values it has made
+	actors  int
+	running int // actors that have not finished
+	loading [keyLimit]seam.Bool
+	cleared bool
+	ctx     *steppedContext
+}
+
+func shapeOf[V value](name string, hasher chm.Hasher[int]) shape {
+	return shape{name, func(s *situation, actors []actor) {
+		w := &world[V]{m: chm.NewHashed[int, V](hasher, chm.WithCapacity(s.minBins*entriesPerBin))}
+		w.prepare(s)
+		w.actors, w.running = len(actors), len(actors)
+		for _, a := range actors {
+			start := sched.Go
+			if a.lockFree {
+				start = sched.GoLockFree
+			}
+			start(a.name, func() {
+				w.perform(a.ops)
+				w.running--
+			})
+		}
+		sched.Finally(w.check)
+	}}
+}
+
+func (w *world[V]) prepare(s *situation) {
+	for _, o := range s.setup {
+		if o.kind == kindDelete {
+			w.m.Delete(o.key)
+			w.start[o.key] = absent
+		} else {
+			w.start[o.key] = w.fresh()
+			w.m.Store(o.key, encode[V](w.start[o.key]))
+		}
+	}
+	for key, value := range w.start {
+		if value != absent {
+			w.keys = append(w.keys, key)
+		}
+	}
+	w.asked = w.keys
+	if s.inspect != nil {
+		s.inspect(w.m.Stats())
+	}
+}
+
+// fresh returns a value that no other write uses. Its hundreds name the thread.
+func (w *world[V]) fresh() int16 {
+	thread := sched.ThreadID()
+	w.written[thread]++
+	return int16(100*thread) + w.written[thread]
+}
+
+func (w *world[V]) mention(key int) {
+	if !slices.Contains(w.keys, key) {
+		w.keys = append(w.keys, key)
+	}
+}
+
+// collect gathers what an iteration yields.
+func collect[V value](all func(func(int, V) bool)) (seen contents) {
+	for key, v := range all {
+		seen.add(key, decode(v, true))
+	}
+	return seen
+}
+
+func (c *contents) add(key int, value int16) {
+	if c[key] != absent {
+		sched.Failf("key %#02x was visited twice", key)
+	}
+	c[key] = value
+}
+
+func (w *world[V]) check() {
+	end := collect(w.m.All())
+	if !w.history.linearizable(&w.start, &end) {
+		sched.Failf("no atomic map goes from %v to %v by\n%v", w.start, end, w.history)
+	}
+	w.checkAtRest(&end)
+	if c := monitorcore.ReadCounters(); c.Inflations != c.Deflations {
+		sched.Failf("a monitor is still inflated: %+v", c)
+	}
+	// Inserts that race the striping of the count may leave a doubling to the next.
+	stats := w.m.Stats()
+	if !stats.Resizing && stats.Shrinks == 0 && stats.Len >= entriesPerBin*stats.Bins+w.actors {
+		sched.Failf("the table has stopped growing: %+v", stats)
+	}
+
+	// A reservation that was left behind would hang these writes.
+	for _, e := range w.history {
+		if e.claim != nil && end[e.key] == absent {
+			w.m.Delete(e.key)
+		}
+	}
+	if stats.Resizing {
+		w.finishResize(stats.Bins)
+		w.checkAtRest(&end)
+	}
+}
+
+// finishResize makes writes that change nothing, each of which must help.
+func (w *world[V]) finishResize(bins int) {
+	for range 4 {
+		for range bins {
+			w.m.Compute(0, func(v V, _ bool) (V, chm.Op) { return v, chm.Keep })
+		}
+		if !w.m.Stats().Resizing {
+			return
+		}
+	}
+	sched.Failf("further writes do not finish the resize")
+}
+
+func (w *world[V]) checkAtRest(want *contents) {
+	entries := 0
+	for _, key := range w.keys {
+		if got := decode(w.m.Load(key)); got != want[key] {
+			sched.Failf("at rest, Load finds %d for key %#02x, and Range found %v", got, key, *want)
+		}
+		if want[key] != absent {
+			entries++
+		}
+	}
+	if got := w.m.Len(); got != entries {
+		sched.Failf("at rest, Len is %d for %v", got, *want)
+	}
+	if err := w.m.CheckInvariants(); err != nil {
+		sched.Failf("%v", err)
+	}
+}
