@@ -51,6 +51,15 @@ func TestTwoWritersBeginOneResize(t *testing.T) {
 	exhaust(t, grow, words, 4, writer(store(0x02)), writer(store(0x03)))
 }
 
+// A mover has loaded a bin, which is then filled, or given a new head.
+func TestResizeMeetsAChangedBin(t *testing.T) {
+	twoBins := &situation{name: "odd-bin-empty", minBins: 2, setup: each(store, 0x00, 0x02, 0x04, 0x06, 0x08)}
+	exhaustCasts(t,
+		in(twoBins, 3, writer(store(0x00)), writer(store(0x01))),
+		in(splitOverflow, 2, writer(store(0x00)), writer(store(0x21), store(0x31))),
+	)
+}
+
 func TestLongResizes(t *testing.T) {
 	toEightBins, _ := grownTo(8)
 	stores, deletes := grownTo(4)

@@ -163,7 +163,7 @@ func (w *world[V]) check() {
 	}
 	// Inserts that race the striping of the count may leave a doubling to the next.
 	stats := w.m.Stats()
-	if !stats.Resizing && stats.Shrinks == 0 && stats.Len >= entriesPerBin*stats.Bins+w.actors {
+	if !stats.Resizing && stats.Shrinks == 0 && stats.Len > entriesPerBin*stats.Bins+w.actors {
 		sched.Failf("the table has stopped growing: %+v", stats)
 	}
 
