@@ -14,6 +14,7 @@ import (
 
 	"github.com/schollz/progressbar/v3"
 
+	"github.com/concurrent/concurrent/bench/internal/lockbench"
 	"github.com/concurrent/concurrent/bench/internal/mapbench"
 	"github.com/concurrent/concurrent/bench/internal/measure"
 	"github.com/concurrent/concurrent/bench/internal/report"
@@ -22,7 +23,7 @@ import (
 var (
 	defaultSuites = []measure.Suite{mapbench.Throughput, mapbench.Memory, mapbench.Growth}
 	allSuites     = append(slices.Clone(defaultSuites),
-		mapbench.Footprint, mapbench.Collector, mapbench.Scale)
+		mapbench.Footprint, mapbench.Collector, mapbench.Scale, lockbench.Contention)
 )
 
 func main() {

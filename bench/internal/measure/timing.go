@@ -59,12 +59,11 @@ func Throughput(workers int, span time.Duration, batch Batch) (Reading, error) {
 
 // Time measures work, which keeps the given number of goroutines busy, in wall
 // time for each operation. The caller has collected other contenders' garbage.
-// CPU profiles carry the label phase=timed for the duration.
 func Time(workers int, work func() (ops int, err error)) (reading Reading, err error) {
 	var before, after runtime.MemStats
 	var elapsed time.Duration
 	runtime.ReadMemStats(&before)
-	pprof.Do(context.Background(), pprof.Labels("phase", "timed"), func(context.Context) {
+	Profiled(func() {
 		start := time.Now()
 		reading.Ops, err = work()
 		elapsed = time.Since(start)
@@ -79,6 +78,11 @@ func Time(workers int, work func() (ops int, err error)) (reading Reading, err e
 		BytesPerOp: allocated / float64(reading.Ops),
 	}
 	return reading, err
+}
+
+// Profiled labels f, and the goroutines that it starts, phase=timed in a CPU profile.
+func Profiled(f func()) {
+	pprof.Do(context.Background(), pprof.Labels("phase", "timed"), func(context.Context) { f() })
 }
 
 // headroom is the number of bytes allocated between one collection and the next.
