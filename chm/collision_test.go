@@ -1,0 +1,130 @@
+package chm_test
+
+import (
+	"maps"
+	"math/bits"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/concurrent/concurrent/chm"
+	"github.com/concurrent/concurrent/internal/seam"
+)
+
+func TestStoreBesideAFreedSlotMakesNoDuplicate(t *testing.T) {
+	forEachBinShape(t, func(t *testing.T, m intMap, n int) {
+		for name, set := range setters {
+			m.Insert(identities(0, n+2))
+			m.Delete(0)
+			set(m, n+1, n+1)
+			m.Delete(n + 1)
+			require.False(t, both(m.Load(n+1)).OK, name)
+			requireContents(t, maps.Collect(identities(1, n+1)), m)
+		}
+	})
+}
+
+func TestKeysOfEightHashesAreFoundStraightAway(t *testing.T) {
+	const goroutines, each = 4, 250
+	for name, set := range setters {
+		t.Run(name, func(t *testing.T) {
+			m := makeMap[int, int](truncatedHash)
+			together(t, goroutines, func(id int) {
+				for key := range identities(id*each, (id+1)*each) {
+					set(m, key, key)
+					assert.Equal(t, both(key, true), both(m.Load(key)))
+				}
+			})
+			assert.Positive(t, m.Stats().TreeBins)
+			requireContents(t, maps.Collect(identities(0, goroutines*each)), m)
+		})
+	}
+}
+
+func TestLongChainBecomesATreeAndBack(t *testing.T) {
+	for _, h := range []hashing{constantHash, orderedHash} {
+		m := makeMap[int, int](h, chm.WithGrowOnly())
+		m.Insert(identities(0, 100))
+		assert.Equal(t, 1, m.Stats().TreeBins)
+		assert.Equal(t, 100, m.Stats().LongestBin)
+		deleteKeys(m, 2, 100)
+		assert.Zero(t, m.Stats().TreeBins)
+		requireIntactAndWritable(t, m, 2)
+	}
+}
+
+func TestLookUpAmongEqualHashesIsLogarithmic(t *testing.T) {
+	const n = 2000
+	compares := 0
+	m := chm.NewHashed[int, int](chm.Hasher[int]{
+		Hash:    func(int, uint64) uint64 { return 1 },
+		Compare: func(a, b int) int { compares++; return a - b },
+	})
+	m.Insert(identities(0, n))
+	resume := stallCompute(t, m, n/2)
+	most := 0
+	for key := range n + 1 {
+		compares = 0
+		require.Equal(t, key < n, both(m.Load(key)).OK)
+		most = max(most, compares)
+	}
+	resume()
+	assert.Positive(t, most)
+	assert.LessOrEqual(t, most, 2*bits.Len(n))
+}
+
+func TestIntegersThatDifferOnlyInHighBitsSpread(t *testing.T) {
+	const width = 12
+	for shift := 0; shift <= 64-width; shift += 4 {
+		var m chm.Map[userID, string]
+		for i := range userID(1 << width) {
+			m.Store(i<<shift, "")
+		}
+		// Random keys put more than 32 in a bin about once in a billion bins.
+		assert.LessOrEqual(t, m.Stats().LongestBin, 32, "shift %d", shift)
+	}
+}
+
+func TestEachMapHasItsOwnSeed(t *testing.T) {
+	seeds := map[uint64]bool{}
+	for range 5 {
+		m := chm.NewHashed[int, int](chm.Hasher[int]{Hash: func(key int, seed uint64) uint64 {
+			seeds[seed] = true
+			return uint64(key)
+		}})
+		m.Insert(identities(0, 100))
+	}
+	assert.Len(t, seeds, 5)
+}
+
+// The fuse burns down through every call of the hasher in a fill and a drain:
+// those of look-ups, of resizes, and of building and searching trees.
+func TestPanicInTheHasherLosesNothing(t *testing.T) {
+	const n = seam.MaxChain + 20
+	for _, mask := range []uint64{0, 1, 1023} {
+		for fuse, blew := 1, true; blew; fuse += 1 + fuse/50 {
+			left := fuse
+			burn := func() {
+				if left--; left == 0 {
+					panic("from the hasher")
+				}
+			}
+			m := chm.NewHashed[int, int](chm.Hasher[int]{
+				Hash:    func(key int, _ uint64) uint64 { burn(); return uint64(key) & mask },
+				Compare: func(a, b int) int { burn(); return a - b },
+			})
+			blew = false
+			for i := range 2 * n {
+				if panicked := spawn(func() { tide(m, 0, n)(i) }).outcome(t); panicked != nil {
+					require.Equal(t, "from the hasher", panicked)
+					blew = true
+					spawn(func() { tide(m, 0, n)(i) }).join(t)
+					requireContents(t, maps.Collect(identities(max(0, i+1-n), min(i+1, n))), m)
+				}
+			}
+			left = -1
+			requireIntactAndWritable(t, m, 0)
+		}
+	}
+}

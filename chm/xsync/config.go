@@ -1,0 +1,41 @@
+package xsync
+
+import "github.com/concurrent/concurrent/chm"
+
+// MapConfig collects the options of [NewMap].
+type MapConfig struct {
+	capacity int
+	growOnly bool
+}
+
+// WithPresize makes room for sizeHint entries, and stops the map from shrinking
+// below that. A sizeHint of zero or less asks for no room.
+func WithPresize(sizeHint int) func(*MapConfig) {
+	return func(c *MapConfig) { c.capacity = sizeHint }
+}
+
+// WithGrowOnly stops deletes from shrinking the map. Clear still does.
+func WithGrowOnly() func(*MapConfig) {
+	return func(c *MapConfig) { c.growOnly = true }
+}
+
+// NewMap returns an empty map.
+func NewMap[K comparable, V any](options ...func(*MapConfig)) *Map[K, V] {
+	if len(options) == 0 {
+		return new(Map[K, V])
+	}
+	var config MapConfig
+	for _, apply := range options {
+		apply(&config)
+	}
+	translated := []chm.Option{chm.WithCapacity(max(config.capacity, 0))}
+	if config.growOnly {
+		translated = append(translated, chm.WithGrowOnly())
+	}
+	return (*Map[K, V])(chm.New[K, V](translated...))
+}
+
+// NewMapOf is the older name of [NewMap].
+func NewMapOf[K comparable, V any](options ...func(*MapConfig)) *Map[K, V] {
+	return NewMap[K, V](options...)
+}
