@@ -1,0 +1,54 @@
+package stress
+
+import (
+	"errors"
+	"os"
+	"testing"
+)
+
+// Check tests maps from newMap for a few seconds, and fails t if one of them
+// breaks the contract of sync.Map, hangs or panics. newMap is called thousands
+// of times, never concurrently, and must return a new empty map each time.
+//
+// A wrong answer is reported as a small history that no atomic map could
+// produce, with the seed and the path of an HTML timeline. Three environment
+// variables override the fields of [Config]:
+//
+//	STRESS_DURATION=1m    search for this long
+//	STRESS_SEED=12345     draw the scenarios of this seed
+//	STRESS_REPLAY=12345   repeat the scenario that failed with this seed
+func Check(t *testing.T, newMap func() Map) {
+	t.Helper()
+	CheckWith(t, newMap, Config{})
+}
+
+// CheckWith is [Check] with settings.
+func CheckWith(t testing.TB, newMap func() Map, config Config) {
+	t.Helper()
+	config, err := config.withEnvironment()
+	if err != nil {
+		t.Fatal(err)
+	}
+	summary, err := Run(newMap, config)
+	if failure, ok := errors.AsType[*Failure](err); ok && failure.Calls() > 0 {
+		path, err := saveTimeline(failure)
+		if err != nil {
+			t.Fatalf("%v\nno timeline: %v", failure, err)
+		}
+		t.Fatalf("%v\ntimeline: %s", failure, path)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Log(summary)
+}
+
+// saveTimeline writes to the system's temporary directory, since the test's
+// own is deleted before anyone could open the page.
+func saveTimeline(failure *Failure) (path string, err error) {
+	file, err := os.CreateTemp("", "stress-*.html")
+	if err != nil {
+		return "", err
+	}
+	return file.Name(), errors.Join(failure.WriteTimeline(file), file.Close())
+}
