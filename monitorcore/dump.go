@@ -35,7 +35,7 @@ func Dump(w io.Writer) error {
 	return err
 }
 
-func writeGoroutines(text *strings.Builder, label string, waiters []*waiter) {
+func writeGoroutines(text *strings.Builder, label string, waiters []sighting) {
 	if len(waiters) == 0 {
 		return
 	}
@@ -45,11 +45,25 @@ func writeGoroutines(text *strings.Builder, label string, waiters []*waiter) {
 	}
 }
 
+// sighting identifies one wait of one goroutine.
+type sighting struct {
+	goroutine int64
+	waiter    *waiter
+	use       uint64
+}
+
+func sight(list *waiterList) (seen []sighting) {
+	for w := list.first; w != nil; w = w.next {
+		seen = append(seen, sighting{w.goroutine, w, w.uses})
+	}
+	return seen
+}
+
 // contendedLock is a copy of one monitor's queues.
 type contendedLock struct {
 	monitor          *monitor
 	mark             uint64
-	blocked, waiting []*waiter
+	blocked, waiting []sighting
 }
 
 func (l *contendedLock) name() string {
@@ -80,9 +94,9 @@ func contendedLocks() []*contendedLock {
 	for _, m := range allMonitors() {
 		m.mu.Lock()
 		m.drain()
-		l := &contendedLock{m, m.word.Load(), m.entries.appendTo(nil), m.waitSet.waiters.appendTo(nil)}
+		l := &contendedLock{m, m.word.Load(), sight(&m.entries), sight(&m.waitSet.waiters)}
 		for _, set := range m.conditions {
-			l.waiting = set.waiters.appendTo(l.waiting)
+			l.waiting = append(l.waiting, sight(&set.waiters)...)
 		}
 		m.mu.Unlock()
 		if len(l.blocked)+len(l.waiting) > 0 {
@@ -97,7 +111,7 @@ func contendedLocks() []*contendedLock {
 
 // blockage is one edge of the graph of who waits for whom.
 type blockage struct {
-	waiter *waiter
+	waiter sighting
 	lock   *contendedLock
 }
 
@@ -141,6 +155,6 @@ func stillDeadlocked(cycle []blockage) bool {
 		m := edge.lock.monitor
 		m.mu.Lock()
 		defer m.mu.Unlock()
-		return edge.waiter.list != &m.entries
+		return !slices.Contains(sight(&m.entries), edge.waiter)
 	})
 }

@@ -52,10 +52,9 @@ const (
 // acquire queues the caller, which has pinned m, until it has the lock or ctx
 // ends.
 func (m *monitor) acquire(ctx context.Context, claim uint64) error {
-	done := ctx.Done()
-	self := newWaiter(done != nil)
+	self := newWaiter(false)
 	m.push(self)
-	if !m.compete(self, claim, done, false) {
+	if !m.compete(self, claim, ctx.Done(), false) {
 		return ctx.Err()
 	}
 	return nil
@@ -85,22 +84,21 @@ func (m *monitor) drain() {
 	}
 }
 
-// successor returns the oldest waiter, or nil. It stays the oldest until it
-// leaves.
-func (m *monitor) successor() *waiter {
+// isSuccessor reports whether w is the oldest waiter, as it then stays.
+func (m *monitor) isSuccessor(w *waiter) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.drain()
-	return m.entries.first
+	return m.entries.first == w
 }
 
 // compete takes the lock for a queued waiter, or reports false once done is
-// closed. Either way the waiter has left the queue. first says that it is
+// closed. Either way the waiter has left the queue and is recycled. first says that it is
 // known to be the successor, as any waiter that was woken is.
 func (m *monitor) compete(self *waiter, claim uint64, done <-chan struct{}, first bool) bool {
 	defer m.leave(self)
 	if m.kind == kindFair && !first {
-		if m.successor() != self && !m.park(self, done) {
+		if !m.isSuccessor(self) && !m.park(self, done) {
 			return false
 		}
 		first = true
@@ -160,26 +158,28 @@ func (m *monitor) claimOrAsk(claim, reserved, reserve uint64) (claimed bool) {
 func (m *monitor) park(self *waiter, done <-chan struct{}) bool {
 	pathPark.Hit()
 	shardOf(m.word).parks.Add(1)
-	if self.parker.Park(done) {
+	if self.parker.Park(self.durable, done) {
 		return true
 	}
 	pathCancel.Hit()
 	return false
 }
 
-// leave takes a waiter off the queue. It may have used up the wake-up that the
-// others depend on, so it arranges the next one.
+// leave takes a waiter off the queue, and recycles it. It may have used up the
+// wake-up that the others depend on, so it arranges the next one.
 func (m *monitor) leave(self *waiter) {
+	var wakening seam.Wakening
 	m.mu.Lock()
 	m.drain()
 	m.entries.remove(self)
 	m.blocked.Add(-1)
-	successor := m.entries.first
-	m.mu.Unlock()
-	if successor != nil && !m.askHolderToWake() {
+	if successor := m.entries.first; successor != nil && !m.askHolderToWake() {
 		pathPassOn.Hit()
-		successor.parker.Unpark()
+		wakening = successor.parker.Offer()
 	}
+	m.mu.Unlock()
+	wakening.Wake()
+	idleWaiters.Put(self)
 }
 
 // askHolderToWake sets MarkWake, or reports false if nobody holds the lock.
@@ -196,7 +196,12 @@ func (m *monitor) askHolderToWake() bool {
 }
 
 func (m *monitor) wakeFirst() {
-	if successor := m.successor(); successor != nil {
-		successor.parker.Unpark()
+	var wakening seam.Wakening
+	m.mu.Lock()
+	m.drain()
+	if successor := m.entries.first; successor != nil {
+		wakening = successor.parker.Offer()
 	}
+	m.mu.Unlock()
+	wakening.Wake()
 }

@@ -21,10 +21,11 @@ func (m *Monitor) reentries() uint16 { return seam.Quarter(&m.word) & reentryBit
 // lock again, and must then unlock as many times.
 func (m *Monitor) Lock() { fastOr(m, seam.GoID, (*Monitor).lockFast, (*Monitor).lockSlow) }
 
-// lockFast compares only the low half of the word, which a wide id never equals.
+// lockFast and unlockOr spell out surelyHolds, which would tip them over the
+// inliner's budget.
 func (m *Monitor) lockFast(id int64) bool {
 	if uint64(seam.LowHalf(&m.word)) != uint64(id)<<1 {
-		return claimIdle(&m.word, id)
+		return claimAt(&m.word, 0, id)
 	}
 	if seam.Quarter(&m.word) == maxReentries {
 		return false
@@ -33,7 +34,11 @@ func (m *Monitor) lockFast(id int64) bool {
 	return true
 }
 
-func (m *Monitor) lockSlow(id int64) { _ = m.lock(context.Background(), id) } // the context never ends
+func (m *Monitor) lockSlow(id int64) {
+	if !claimAt(&m.word, markInflated, id) {
+		_ = m.lock(context.Background(), id) // the context never ends
+	}
+}
 
 // LockContext is Lock, but returns ctx.Err() without the lock if ctx ends
 // first or has already ended.

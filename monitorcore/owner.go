@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 
 	"github.com/concurrent/concurrent/internal/seam"
 )
@@ -47,10 +48,10 @@ func wideClaim(id int64) uint64 {
 	return MarkHeld | uint64(id)>>lowIDBits<<highIDShift | uint64(uint32(id)<<1) | wideID
 }
 
-// claimIdle takes a word that is all zero, so has no queue, for an id with no
-// high part.
-func claimIdle(word *seam.Uint64, id int64) bool {
-	return id>>lowIDBits == 0 && word.Load() == 0 && word.CompareAndSwap(0, MarkHeld|uint64(id)<<1)
+// claimAt takes a word that is exactly free, for an id with no high part. A
+// constant is quicker to swap than whatever the load returned.
+func claimAt(word *seam.Uint64, free uint64, id int64) bool {
+	return id>>lowIDBits == 0 && word.Load() == free && word.CompareAndSwap(free, MarkHeld|free|uint64(id)<<1)
 }
 
 // ownerOf returns the id of the goroutine that holds a word, or 0.
@@ -65,6 +66,12 @@ func ownerOf(mark uint64) int64 {
 // holds reports whether the word bears the caller's claim. Only the caller
 // adds or removes that, so the answer cannot go stale.
 func holds(word *seam.Uint64, claim uint64) bool { return word.Load()&claimMask == claim }
+
+// surelyHolds is holds from the low half alone. It is false for a wide id,
+// which must take the slow paths.
+func surelyHolds(word *seam.Uint64, id int64) bool {
+	return uint64(seam.LowHalf(word)) == uint64(id)<<1
+}
 
 // mustHold returns the caller's claim, or panics if the word does not bear it.
 func mustHold(word *seam.Uint64, id int64, operation string) uint64 {
@@ -88,5 +95,7 @@ func contextErr(ctx context.Context) error {
 }
 
 // identityHash returns 31 bits, never all zero, that depend only on where the
-// word lives.
-func identityHash(word *seam.Uint64) uint32 { return max(uint32(addressHash(word)>>33), 1) }
+// word lives. Unlike a cast, reflect forces it off the stack, where it could move.
+func identityHash(word *seam.Uint64) uint32 {
+	return max(uint32(scatter(reflect.ValueOf(word).Pointer())>>33), 1)
+}

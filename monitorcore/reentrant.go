@@ -30,8 +30,8 @@ func (l *ReentrantLock) Lock() {
 }
 
 func (l *ReentrantLock) lockFast(id int64) bool {
-	if uint64(seam.LowHalf(&l.word)) != uint64(id)<<1 {
-		return claimIdle(&l.word, id)
+	if !surelyHolds(&l.word, id) {
+		return claimAt(&l.word, 0, id) // a fair lock with a queue is marked inflated
 	}
 	l.reentries++
 	return true
@@ -142,7 +142,7 @@ func (c *Condition) Await() { _ = c.AwaitContext(context.Background()) }
 // the lock held as before. It returns nil if it was signalled and ctx.Err() if
 // not, so a cancelled waiter never swallows a signal.
 func (c *Condition) AwaitContext(ctx context.Context) error {
-	claim := c.mustHold("Await")
+	claim := c.mustHold(seam.GoID(), "Await")
 	if err := contextErr(ctx); err != nil {
 		return err
 	}
@@ -159,22 +159,34 @@ func (c *Condition) AwaitContext(ctx context.Context) error {
 // Signal queues the longest waiter, if any, for the lock. It runs after the
 // caller unlocks.
 func (c *Condition) Signal() {
-	c.mustHold("Signal")
-	c.lock.queue.signal(&c.waitSet, false)
+	fastOr(c, seam.GoID, (*Condition).nobodyToSignal, (*Condition).signalOne)
 }
 
 // SignalAll is Signal for every waiter.
 func (c *Condition) SignalAll() {
-	c.mustHold("SignalAll")
+	fastOr(c, seam.GoID, (*Condition).nobodyToSignal, (*Condition).signalAll)
+}
+
+func (c *Condition) nobodyToSignal(id int64) bool {
+	return c.lock != nil && surelyHolds(&c.lock.word, id) && c.waitSet.length.Load() == 0
+}
+
+func (c *Condition) signalOne(id int64) {
+	c.mustHold(id, "Signal")
+	c.lock.queue.signal(&c.waitSet, false)
+}
+
+func (c *Condition) signalAll(id int64) {
+	c.mustHold(id, "SignalAll")
 	c.lock.queue.signal(&c.waitSet, true)
 }
 
 // WaitQueueLength returns how many goroutines wait for a signal.
 func (c *Condition) WaitQueueLength() int { return int(c.waitSet.length.Load()) }
 
-func (c *Condition) mustHold(operation string) (claim uint64) {
+func (c *Condition) mustHold(id int64, operation string) (claim uint64) {
 	if c.lock == nil {
 		panic("monitorcore: a Condition must come from ReentrantLock.NewCondition")
 	}
-	return mustHold(&c.lock.word, seam.GoID(), operation)
+	return mustHold(&c.lock.word, id, operation)
 }

@@ -2,26 +2,24 @@ package monitorcore
 
 import (
 	"maps"
-	"reflect"
 	"slices"
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/concurrent/concurrent/internal/seam"
 )
 
 const (
 	shardBits = 7
-	// roomyShard is the most monitors whose room an empty shard keeps.
-	roomyShard = 8
-	cacheLine  = 128
+	cacheLine = 128
 )
 
 // shard is one part of the side table, which leads from a mark word to its
 // monitor. The collector allows no word that is sometimes a pointer.
 type shard struct {
-	mu       seam.Mutex
-	monitors map[*seam.Uint64]*monitor // guarded by mu
-	crowded  bool                      // guarded by mu: monitors outgrew roomyShard
+	mu     seam.Mutex
+	first  *monitor                  // guarded by mu; most shards never have a second
+	others map[*seam.Uint64]*monitor // guarded by mu; nil when empty
 
 	// Hints and statistics. No protocol depends on them, so they bypass the seam.
 	spinFailures                            atomic.Int32
@@ -32,19 +30,46 @@ type shard struct {
 
 var shards [1 << shardBits]shard
 
-// addressOf is stable: unlike a cast, reflect forces the word onto the heap.
-func addressOf(word *seam.Uint64) uintptr { return reflect.ValueOf(word).Pointer() }
+// addressOf is stable for a word that may enter the table, and so is on the heap.
+func addressOf(word *seam.Uint64) uintptr { return uintptr(unsafe.Pointer(word)) }
 
-func addressHash(word *seam.Uint64) uint64 {
+// scatter hashes an address into the high bits.
+func scatter(address uintptr) uint64 {
 	const goldenRatio = 0x9e3779b97f4a7c15
-	return uint64(addressOf(word)) * goldenRatio
+	return uint64(address) * goldenRatio
 }
 
 func shardOf(word *seam.Uint64) *shard {
 	if seam.Scheduled {
 		return &shards[0] // addresses differ from run to run
 	}
-	return &shards[addressHash(word)>>(64-shardBits)]
+	return &shards[scatter(addressOf(word))>>(64-shardBits)]
+}
+
+func (s *shard) find(word *seam.Uint64) *monitor {
+	if s.first != nil && s.first.word == word {
+		return s.first
+	}
+	return s.others[word]
+}
+
+func (s *shard) add(m *monitor) {
+	switch {
+	case s.first == nil:
+		s.first = m
+	case s.others == nil:
+		s.others = map[*seam.Uint64]*monitor{m.word: m}
+	default:
+		s.others[m.word] = m
+	}
+}
+
+func (s *shard) remove(m *monitor) {
+	if s.first == m {
+		s.first = nil
+	} else if delete(s.others, m.word); len(s.others) == 0 {
+		s.others = nil // a map never shrinks
+	}
 }
 
 // inflate returns the word's monitor and pins it: it stays in the table until
@@ -52,8 +77,7 @@ func shardOf(word *seam.Uint64) *shard {
 func inflate(word *seam.Uint64, k kind, own *monitor) *monitor {
 	s := shardOf(word)
 	s.mu.Lock()
-	defer s.mu.Unlock()
-	m := s.monitors[word]
+	m := s.find(word)
 	if m == nil {
 		pathInflate.Hit()
 		if m = own; m == nil {
@@ -62,15 +86,14 @@ func inflate(word *seam.Uint64, k kind, own *monitor) *monitor {
 		if m.word == nil {
 			m.word, m.kind = word, k
 		}
-		if s.monitors == nil {
-			s.monitors = map[*seam.Uint64]*monitor{}
-		}
-		s.monitors[word] = m
-		s.crowded = s.crowded || len(s.monitors) > roomyShard
+		s.add(m)
 		s.inflations.Add(1)
-		word.Or(markInflated)
+		if k != kindBarging { // it never looks for its monitor, so spare its fast path
+			word.Or(markInflated)
+		}
 	}
 	m.pins++
+	s.mu.Unlock()
 	return m
 }
 
@@ -79,25 +102,22 @@ func inflate(word *seam.Uint64, k kind, own *monitor) *monitor {
 func (m *monitor) unpin() {
 	s := shardOf(m.word)
 	s.mu.Lock()
-	defer s.mu.Unlock()
-	if m.pins--; m.pins > 0 {
-		return
+	if m.pins--; m.pins == 0 {
+		pathDeflate.Hit()
+		m.word.And(^(markInflated | MarkWake))
+		s.remove(m)
+		s.deflations.Add(1)
 	}
-	pathDeflate.Hit()
-	m.word.And(^(markInflated | MarkWake))
-	delete(s.monitors, m.word)
-	if s.crowded && len(s.monitors) == 0 {
-		s.monitors, s.crowded = nil, false
-	}
-	s.deflations.Add(1)
+	s.mu.Unlock()
 }
 
 // findMonitor returns the word's monitor, unpinned, or nil.
 func findMonitor(word *seam.Uint64) *monitor {
 	s := shardOf(word)
 	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.monitors[word]
+	m := s.find(word)
+	s.mu.Unlock()
+	return m
 }
 
 func allMonitors() []*monitor {
@@ -105,7 +125,10 @@ func allMonitors() []*monitor {
 	for i := range shards {
 		s := &shards[i]
 		s.mu.Lock()
-		all = slices.AppendSeq(all, maps.Values(s.monitors))
+		if s.first != nil {
+			all = append(all, s.first)
+		}
+		all = slices.AppendSeq(all, maps.Values(s.others))
 		s.mu.Unlock()
 	}
 	return all

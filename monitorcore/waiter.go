@@ -2,18 +2,25 @@ package monitorcore
 
 import "github.com/concurrent/concurrent/internal/seam"
 
-// waiter stands for one goroutine during one wait. It is never reused, so a
-// late wake-up reaches nobody else.
+// waiter stands for one goroutine during one wait. Others touch it only under
+// its monitor's mu while it is on a list, so it can be reused once it has left.
 type waiter struct {
 	parker     seam.Parker
 	goroutine  int64
+	uses       uint64      // tells one wait from the next
+	durable    bool        // it began as a wait for a signal
 	prev, next *waiter     // next also links the contention stack
 	list       *waiterList // the list that it is on, if any
 }
 
+// idleWaiters saves an allocation that costs as much as the sleep itself.
+var idleWaiters seam.Pool[waiter]
+
 func newWaiter(durable bool) *waiter {
-	w := &waiter{goroutine: seam.GoID()}
-	w.parker.Init(durable)
+	w := idleWaiters.Get()
+	w.goroutine, w.durable = seam.GoID(), durable
+	w.uses++
+	w.parker.Reset()
 	return w
 }
 
@@ -35,13 +42,6 @@ func (l *waiterList) insertAfter(prev, w *waiter) {
 	} else {
 		w.next.prev = w
 	}
-}
-
-func (l *waiterList) appendTo(waiters []*waiter) []*waiter {
-	for w := l.first; w != nil; w = w.next {
-		waiters = append(waiters, w)
-	}
-	return waiters
 }
 
 func (l *waiterList) remove(w *waiter) {

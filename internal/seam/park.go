@@ -8,54 +8,121 @@ import (
 )
 
 // Parker puts one goroutine to sleep until another wakes it. It holds at most
-// one permit, so an Unpark that comes before the Park is not lost.
-type Parker struct {
-	permits chan struct{} // nil unless the parker is durable
-
-	gate      sync.Mutex // unlocked while a permit is on offer
-	permitted atomic.Bool
-}
-
-// Init prepares p, on the goroutine that will park.
+// one permit, so an Offer that comes before the Park is not lost.
 //
-// A durable parker sleeps on a fresh channel: it can be cancelled and lets the
-// clock of testing/synctest run, but must be woken from its own bubble. Any
-// other sleeps on a mutex, which may be woken from anywhere.
-func (p *Parker) Init(durable bool) {
-	if durable {
-		p.permits = make(chan struct{}, 1)
-		return
-	}
-	p.gate.Lock()
+// A sleeper that has been offered the permit stays asleep until the Wake, even
+// if it is cancelled. So a Parker can be reused once no Offer can come.
+type Parker struct {
+	state atomic.Int32
+
+	// What it sleeps on; see Park.
+	gate   sync.Mutex
+	cond   sync.Cond
+	wakeUp chan struct{} // made for one sleep, since a channel belongs to its bubble
 }
 
-// Park waits for the permit and takes it. It returns false if done, which
-// must be nil unless p is durable, is closed first.
-func (p *Parker) Park(done <-chan struct{}) bool {
-	switch {
-	case p.permits == nil:
+// The states of a Parker. Only Offer sets permitted.
+const (
+	awake = iota
+	permitted
+	onGate
+	onCond
+	onChannel
+)
+
+// Reset prepares p for a new user, and drops any permit.
+func (p *Parker) Reset() {
+	if p.cond.L == nil {
+		p.cond.L = (*condAnnouncer)(p)
 		p.gate.Lock()
-		p.permitted.Store(false)
-	case done == nil:
-		<-p.permits
-	default:
-		select {
-		case <-p.permits:
-		case <-done:
+	}
+	if p.state.Load() != awake {
+		p.state.Store(awake)
+	}
+}
+
+// Park waits for the permit and takes it, or returns false if done is closed
+// first.
+//
+// With durable set or a done channel, the sleep lets the clock of
+// testing/synctest run, but must be ended from the same bubble. Otherwise it is
+// on a mutex, which may be unlocked from anywhere and shows in the mutex profile.
+func (p *Parker) Park(durable bool, done <-chan struct{}) bool {
+	switch {
+	case done != nil:
+		if !p.sleepUnless(done) {
 			return false
 		}
+	case durable:
+		p.cond.Wait()
+	case p.state.CompareAndSwap(awake, onGate):
+		p.gate.Lock()
+	}
+	p.state.Store(awake)
+	return true
+}
+
+func (p *Parker) sleepUnless(done <-chan struct{}) bool {
+	p.wakeUp = make(chan struct{}, 1)
+	if !p.state.CompareAndSwap(awake, onChannel) {
+		return true
+	}
+	select {
+	case <-p.wakeUp:
+	case <-done:
+		if p.state.CompareAndSwap(onChannel, awake) {
+			return false
+		}
+		<-p.wakeUp
 	}
 	return true
 }
 
-// Unpark offers the permit. It never blocks.
-func (p *Parker) Unpark() {
-	if p.permits != nil {
-		select {
-		case p.permits <- struct{}{}:
-		default:
-		}
-	} else if !p.permitted.Swap(true) {
-		p.gate.Unlock()
+// condAnnouncer stands in for the lock of a Parker's sync.Cond. Wait calls
+// Unlock once a Signal can no longer be missed, which is the moment to say that
+// the goroutine is asleep.
+type condAnnouncer Parker
+
+func (*condAnnouncer) Lock() {}
+
+func (p *condAnnouncer) Unlock() {
+	if !p.state.CompareAndSwap(awake, onCond) {
+		p.cond.Signal()
 	}
 }
+
+// Wakening is the costly half of an Offer, to be done with no lock held. The
+// zero value does nothing.
+type Wakening struct {
+	parker *Parker
+	state  int32
+}
+
+// Offer gives p the permit. The caller must then call Wake on the result.
+func (p *Parker) Offer() Wakening { return Wakening{p, p.state.Swap(permitted)} }
+
+// Wake ends the sleep that the Offer found, if any. It never blocks.
+func (w Wakening) Wake() {
+	switch w.state {
+	case onGate:
+		w.parker.gate.Unlock()
+	case onCond:
+		w.parker.cond.Signal()
+	case onChannel:
+		w.parker.wakeUp <- struct{}{}
+	}
+}
+
+// Pool recycles values.
+type Pool[T any] struct{ pool sync.Pool }
+
+// Get returns a recycled value as it was put, or a new zero one.
+func (p *Pool[T]) Get() *T {
+	if value, ok := p.pool.Get().(*T); ok {
+		return value
+	}
+	return new(T)
+}
+
+// Put recycles a value that nobody refers to any more.
+func (p *Pool[T]) Put(value *T) { p.pool.Put(value) }

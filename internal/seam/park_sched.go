@@ -11,12 +11,12 @@ import (
 // Parker is a scheduled Parker. Outside a scenario it sleeps on its channel.
 type Parker struct{ permits chan struct{} }
 
-// Init prepares p.
-func (p *Parker) Init(bool) { p.permits = make(chan struct{}, 1) }
+// Reset prepares p for a new user.
+func (p *Parker) Reset() { p.permits = make(chan struct{}, 1) }
 
 // Park waits for the permit and takes it, or returns false if done is closed.
 // Given both, it leaves the permit, which is the harder case for the caller.
-func (p *Parker) Park(done <-chan struct{}) bool {
+func (p *Parker) Park(_ bool, done <-chan struct{}) bool {
 	if sched.Active() {
 		ready := func() bool { return len(p.permits) > 0 || closed(done) }
 		if done == nil {
@@ -37,12 +37,51 @@ func (p *Parker) Park(done <-chan struct{}) bool {
 	}
 }
 
-// Unpark offers the permit.
-func (p *Parker) Unpark() {
+// Wakening does nothing here, as Offer does it all.
+type Wakening struct{}
+
+// Offer gives p the permit.
+func (p *Parker) Offer() Wakening {
 	write("unpark", p)
 	select {
 	case p.permits <- struct{}{}:
 	default:
+	}
+	return Wakening{}
+}
+
+// Wake does nothing.
+func (Wakening) Wake() {}
+
+// Pool gives each thread back what it put last in this run, which needs no step
+// and makes reuse as eager as it can be.
+type Pool[T any] struct{}
+
+type poolSlot struct {
+	thread int
+	of     any // a nil *T
+}
+
+var pooled = map[poolSlot]any{}
+
+func init() { sched.BeforeRun(func() { clear(pooled) }) }
+
+// Get returns a recycled value, or a new zero one.
+func (*Pool[T]) Get() *T {
+	if sched.Active() {
+		slot := poolSlot{sched.ThreadID(), (*T)(nil)}
+		if value, ok := pooled[slot].(*T); ok {
+			delete(pooled, slot)
+			return value
+		}
+	}
+	return new(T)
+}
+
+// Put recycles a value.
+func (*Pool[T]) Put(value *T) {
+	if sched.Active() {
+		pooled[poolSlot{sched.ThreadID(), (*T)(nil)}] = value
 	}
 }
 
