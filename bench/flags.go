@@ -41,7 +41,7 @@ func parseFlags(args []string, help io.Writer) (config, error) {
 	flags.Func("holds", "`list` of times to work with a lock held, such as 0,100ns", list(&c.Holds, duration(0, time.Millisecond)))
 	flags.Func("outside", "`list` of times to work between acquisitions", list(&c.Outsides, duration(0, time.Millisecond)))
 	flags.Func("rounds", "`number` of turns for each contender in each cell (most suites: 3)", single(&c.Rounds, count(maxRounds)))
-	flags.Func("time", "`length` of a turn (map: 10ms, locks: 40ms)", single(&c.Span, duration(time.Microsecond, time.Minute)))
+	flags.Func("time", "`length` of a turn (map: 10ms, features: 20ms, locks: 40ms)", single(&c.Span, duration(time.Microsecond, time.Minute)))
 	flags.BoolVar(&c.Full, "full", false, "run the whole grid instead of a sample")
 	flags.BoolVar(&c.HeldOut, "heldout", false, "use other shapes and sizes, which the map is not tuned to")
 	flags.BoolVar(&c.Interface, "interface", false, "call through an interface (map and locks)")
@@ -68,13 +68,11 @@ func parseFlags(args []string, help io.Writer) (config, error) {
 
 func (c *config) chooseSuites(names []string) error {
 	switch {
-	case slices.Contains(names, "all"):
-		c.suites = allSuites
 	case len(names) > 0:
-		var known []string
+		known := []string{"all"}
 		for _, suite := range allSuites {
 			known = append(known, suite.Name)
-			if slices.Contains(names, suite.Name) {
+			if slices.Contains(names, suite.Name) || slices.Contains(names, "all") {
 				c.suites = append(c.suites, suite)
 			}
 		}
@@ -126,6 +124,7 @@ func printUsage(w io.Writer, flags *flag.FlagSet) {
 		}
 	}
 	fmt.Fprintln(w, "\nShapes:", strings.Join(allSuites[0].Shapes, " "))
+	fmt.Fprintln(w, "type-ptr stops at 4096 entries.")
 }
 
 func single[T any](value *T, parse func(string) (T, error)) func(string) error {

@@ -23,7 +23,7 @@ import (
 var (
 	defaultSuites = []measure.Suite{mapbench.Throughput, mapbench.Memory, mapbench.Growth}
 	allSuites     = append(slices.Clone(defaultSuites),
-		mapbench.Footprint, mapbench.Collector, mapbench.Scale, lockbench.Contention)
+		mapbench.Footprint, mapbench.Collector, mapbench.Scale, mapbench.Collisions, mapbench.Features, mapbench.Adapter, lockbench.Contention)
 )
 
 func main() {
@@ -42,7 +42,7 @@ func run(args []string, stdout, stderr io.Writer) (err error) {
 	for i, suite := range c.suites {
 		plans[i] = slices.DeleteFunc(suite.Plan(c.Options), func(t measure.Trial) bool { return t.Turns() == 0 })
 		if len(plans[i]) == 0 {
-			return fmt.Errorf("these flags leave the %s suite nothing to measure (type-ptr stops at 4096 entries)", suite.Name)
+			return fmt.Errorf("the %s suite has nothing to measure: no workload, shape, size and contender chosen go together", suite.Name)
 		}
 	}
 

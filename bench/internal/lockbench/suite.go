@@ -48,7 +48,7 @@ func workloadNames() (names []string) {
 func plan(o measure.Options) (trials []measure.Trial) {
 	o.Span = cmp.Or(o.Span, 40*time.Millisecond)
 	for _, w := range workloads {
-		if len(o.Workloads) > 0 && !slices.Contains(o.Workloads, w.name) {
+		if !measure.Allows(o.Workloads, w.name) {
 			continue
 		}
 		for _, cell := range w.cells(o) {

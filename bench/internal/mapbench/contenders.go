@@ -9,41 +9,56 @@ import (
 	"github.com/puzpuzpuz/xsync/v4"
 
 	"github.com/concurrent/concurrent/chm"
+	adapter "github.com/concurrent/concurrent/chm/xsync"
 )
 
 // Each contender NAME has a NAMEMap with table's methods, a NAMEMaker that makes
-// an empty one with default settings, and a NAMECounter. A method that the map
-// already has is promoted, not wrapped, so the loops call it as a user would.
+// an empty one with default settings, and a NAMECounter. The loops call
+// a method that the map already has as a user would, with no wrapper. Aliases
+// are preferred to embedding, which compiles every method again for each shape.
 
 // chm counts with Add.
 type (
-	chmMap[K, V comparable]   struct{ *chm.Map[K, V] }
+	chmMap[K, V comparable]   = *chm.Map[K, V]
 	chmMaker[K, V comparable] struct{}
-	chmCounter[K comparable]  struct{ chmMap[K, int64] }
+	chmCounter[K comparable]  struct{ m chmMap[K, int] }
 )
 
-func (chmMaker[K, V]) newMap() chmMap[K, V] { return chmMap[K, V]{chm.New[K, V]()} }
-func (c chmCounter[K]) add(key K)           { chm.Add(c.Map, key, 1) }
+func (chmMaker[K, V]) newMap() chmMap[K, V] { return chm.New[K, V]() }
+func (c chmCounter[K]) add(key K)           { chm.Add(c.m, key, 1) }
 
 // xsync counts with Compute. It ranges with RangeRelaxed, which is faster than
 // its Range and, unlike chm's, may repeat a key.
 type (
 	xsyncMap[K, V comparable]   struct{ *xsync.Map[K, V] }
 	xsyncMaker[K, V comparable] struct{}
-	xsyncCounter[K comparable]  struct{ xsyncMap[K, int64] }
+	xsyncCounter[K comparable]  struct{ m xsyncMap[K, int] }
 )
 
 func (xsyncMaker[K, V]) newMap() xsyncMap[K, V]  { return xsyncMap[K, V]{xsync.NewMap[K, V]()} }
 func (m xsyncMap[K, V]) Range(f func(K, V) bool) { m.RangeRelaxed(f) }
-func (c xsyncCounter[K]) add(key K)              { c.Compute(key, xsyncIncrement) }
+func (c xsyncCounter[K]) add(key K)              { c.m.Compute(key, xsyncIncrement) }
 
-func xsyncIncrement(n int64, _ bool) (int64, xsync.ComputeOp) { return n + 1, xsync.UpdateOp }
+func xsyncIncrement(n int, _ bool) (int, xsync.m.ComputeOp) { return n + 1, xsync.UpdateOp }
+
+// chm/xsync is used as xsync is.
+type (
+	adapterMap[K, V comparable]   = *adapter.Map[K, V]
+	adapterMaker[K, V comparable] struct{}
+	adapterCounter[K comparable]  struct{ m adapterMap[K, int] }
+)
+
+func (adapterMaker[K, V]) newMap() adapterMap[K, V] { return adapter.NewMap[K, V]() }
+func (c adapterCounter[K]) add(key K)               { c.m.Compute(key, adapterIncrement) }
+
+func adapterIncrement(n int, _ bool) (int, adapter.ComputeOp) { return n + 1, adapter.UpdateOp }
 
 // sync.Map has no atomic update, so it counts in an *atomic.Int64 for each key.
 type (
 	syncmapMap[K, V comparable]   struct{ m *sync.Map }
 	syncmapMaker[K, V comparable] struct{}
-	syncmapCounter[K comparable]  struct{ m *sync.Map }
+	syncmapCounter[K comparable]  struct{ m syncmapCounts[K] }
+syncmapCounts[K comparable] struct{ *sync.Map }
 )
 
 func (syncmapMaker[K, V]) newMap() syncmapMap[K, V] { return syncmapMap[K, V]{new(sync.Map)} }
@@ -68,16 +83,16 @@ func (c syncmapCounter[K]) add(key K) {
 	count.(*atomic.Int64).Add(1)
 }
 
-func (c syncmapCounter[K]) Range(f func(K, int64) bool) {
-	c.m.Range(func(key, count any) bool { return f(key.(K), count.(*atomic.Int64).Load()) })
+func (c syncmapCounts[K]) Range(f func(K, int) bool) {
+	c.Map.Range(func(key, count any) bool { return f(key.(K), int(count.(*atomic.Int64).Load())) })
 }
 
 // concurrent-map shards with hash/maphash, since its own function takes only
 // strings and goes a byte at a time. It counts with Upsert and ranges with IterCb.
 type (
-	cmapMap[K, V comparable]   struct{ cmap.ConcurrentMap[K, V] }
+	cmapMap[K, V comparable]   struct{ m cmap.ConcurrentMap[K, V] }
 	cmapMaker[K, V comparable] struct{}
-	cmapCounter[K comparable]  struct{ cmapMap[K, int64] }
+	cmapCounter[K comparable]  struct{ m cmapMap[K, int] }
 )
 
 var shardSeed = maphash.MakeSeed()
@@ -87,19 +102,19 @@ func (cmapMaker[K, V]) newMap() cmapMap[K, V] {
 	return cmapMap[K, V]{cmap.NewWithCustomShardingFunction[K, V](shard)}
 }
 
-func (m cmapMap[K, V]) Load(key K) (V, bool)    { return m.Get(key) }
-func (m cmapMap[K, V]) Store(key K, value V)    { m.Set(key, value) }
-func (m cmapMap[K, V]) Delete(key K)            { m.Remove(key) }
-func (m cmapMap[K, V]) Range(f func(K, V) bool) { m.IterCb(func(key K, value V) { f(key, value) }) }
-func (c cmapCounter[K]) add(key K)              { c.Upsert(key, 1, cmapSum) }
+func (m cmapMap[K, V]) Load(key K) (V, bool)    { return m.m.Get(key) }
+func (m cmapMap[K, V]) Store(key K, value V)    { m.m.Set(key, value) }
+func (m cmapMap[K, V]) Delete(key K)            { m.m.Remove(key) }
+func (m cmapMap[K, V]) Range(f func(K, V) bool) { m.m.IterCb(func(key K, value V) { f(key, value) }) }
+func (c cmapCounter[K]) add(key K)              { c.m.m.Upsert(key, 1, cmapSum) }
 
-func cmapSum(_ bool, old, delta int64) int64 { return old + delta }
+func cmapSum(_ bool, old, delta int) int { return old + delta }
 
 // The built-in map under an RWMutex ranges with the read lock held.
 type (
-	rwmutexMap[K, V comparable]   struct{ *guardedMap[K, V] }
+	rwmutexMap[K, V comparable]   = *guardedMap[K, V]
 	rwmutexMaker[K, V comparable] struct{}
-	rwmutexCounter[K comparable]  struct{ rwmutexMap[K, int64] }
+	rwmutexCounter[K comparable]  struct{ m rwmutexMap[K, int] }
 )
 
 type guardedMap[K, V comparable] struct {
@@ -108,7 +123,7 @@ type guardedMap[K, V comparable] struct {
 }
 
 func (rwmutexMaker[K, V]) newMap() rwmutexMap[K, V] {
-	return rwmutexMap[K, V]{&guardedMap[K, V]{entries: map[K]V{}}}
+	return &guardedMap[K, V]{entries: map[K]V{}}
 }
 
 func (m *guardedMap[K, V]) Load(key K) (V, bool) {
@@ -141,7 +156,7 @@ func (m *guardedMap[K, V]) Range(f func(K, V) bool) {
 }
 
 func (c rwmutexCounter[K]) add(key K) {
-	c.mu.Lock()
-	c.entries[key]++
-	c.mu.Unlock()
+	c.m.mu.Lock()
+	c.m.entries[key]++
+	c.m.mu.Unlock()
 }

@@ -6,6 +6,7 @@ import "sync"
 const (
 	subject  = "chm"
 	baseline = "xsync"
+	adapted  = "adapter"
 )
 
 var contenders = []string{subject, baseline, "syncmap", "cmap", "rwmutex"}
@@ -37,19 +38,19 @@ type driver[K, V comparable] interface {
 
 // A tally runs batches of increments on one contender's map of counters.
 type tally[K comparable] interface {
-	boxedCounter[K]
+	add(key K)
 	addEach(keys []K)
+	Range(f func(K, int) bool)
 }
 
 // The "contender" that the loops are written for: any other, behind an interface.
 type (
 	boxedMap[K, V comparable]   = table[K, V]
 	boxedMaker[K, V comparable] struct{ source driver[K, V] }
-	boxedCounter[K comparable]  interface {
-		add(key K)
-		Range(f func(K, int64) bool)
-	}
+	boxedCounter[K comparable]  struct{ m tally[K] }
 )
+
+func (c boxedCounter[K]) add(key K) { c.m.add(key) }
 
 func (b boxedMaker[K, V]) newMap() table[K, V] {
 	b.source.reset()
@@ -75,6 +76,8 @@ func newDriver[K, V comparable](e entrant) (d driver[K, V]) {
 		d = new(cmapLoops[K, V])
 	case "rwmutex":
 		d = new(rwmutexLoops[K, V])
+	case adapted:
+		d = new(adapterLoops[K, V])
 	}
 	if e.boxed {
 		d = &boxedLoops[K, V]{maker: boxedMaker[K, V]{d}}
@@ -86,18 +89,20 @@ func newDriver[K, V comparable](e entrant) (d driver[K, V]) {
 func newTally[K comparable](e entrant) (t tally[K]) {
 	switch e.name {
 	case subject:
-		t = chmTally[K]{chmCounter[K]{chmMaker[K, int64]{}.newMap()}}
+		t = chmTally[K]{chmCounter[K]{chmMaker[K, int]{}.newMap()}}
 	case baseline:
-		t = xsyncTally[K]{xsyncCounter[K]{xsyncMaker[K, int64]{}.newMap()}}
+		t = xsyncTally[K]{xsyncCounter[K]{xsyncMaker[K, int]{}.newMap()}}
 	case "syncmap":
-		t = syncmapTally[K]{syncmapCounter[K]{new(sync.Map)}}
+		t = syncmapTally[K]{syncmapCounter[K]{syncmapCounts[K]{new(sync.Map)}}}
 	case "cmap":
-		t = cmapTally[K]{cmapCounter[K]{cmapMaker[K, int64]{}.newMap()}}
+		t = cmapTally[K]{cmapCounter[K]{cmapMaker[K, int]{}.newMap()}}
 	case "rwmutex":
-		t = rwmutexTally[K]{rwmutexCounter[K]{rwmutexMaker[K, int64]{}.newMap()}}
+		t = rwmutexTally[K]{rwmutexCounter[K]{rwmutexMaker[K, int]{}.newMap()}}
+	case adapted:
+		t = adapterTally[K]{adapterCounter[K]{adapterMaker[K, int]{}.newMap()}}
 	}
 	if e.boxed {
-		t = boxedTally[K]{t}
+		t = boxedTally[K]{boxedCounter[K]{t}}
 	}
 	return t
 }

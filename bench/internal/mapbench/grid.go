@@ -12,10 +12,12 @@ package mapbench
 
 import (
 	"cmp"
+	"io"
 	"slices"
 	"time"
 
 	"github.com/concurrent/concurrent/bench/internal/measure"
+	"github.com/concurrent/concurrent/bench/internal/report"
 )
 
 // Throughput is the grid of workloads, shapes, sizes and goroutine counts.
@@ -25,9 +27,33 @@ var Throughput = measure.Suite{
 	Workloads:  workloadNames(),
 	Shapes:     shapeNames(allShapes),
 	Contenders: contenders,
-	Plan:       planGrid,
+	Plan:       func(o measure.Options) []measure.Trial { return planGrid(o, allContenders(o)) },
 	Report:     reportGrid,
 	Charts:     chartGrid,
+}
+
+// Adapter runs a part of the grid on chm/xsync and on the chm beneath it.
+var Adapter = measure.Suite{
+	Name:       "adapter",
+	About:      "what chm/xsync adds to chm's time",
+	Workloads:  workloadNames(),
+	Shapes:     shapeNames(allShapes),
+	Contenders: []string{subject, adapted},
+	Plan: func(o measure.Options) []measure.Trial {
+		o.Shapes = shapeNames(chosenShapes(o, stringPtr, intInt))
+		o.Sizes, o.Goroutines, o.Rounds = measure.Or(o.Sizes, 130, 45_000), measure.Or(o.Goroutines, 1), cmp.Or(o.Rounds, 5)
+		return planGrid(o, []string{subject, adapted})
+	},
+	Report: func(w io.Writer, r *measure.Results, o measure.Options) {
+		if o.Cells {
+			report.Cells(w, "Wall time for each operation, ns", r, r.Cells, measure.NsPerOp, subject, adapted)
+		}
+		table := report.NewTable("chm/xsync's time over chm's (it counts with Compute, chm with Add)", "workload", "ratio")
+		for _, name := range workloadsIn(r) {
+			table.Add(name, report.Ratio(meanRatio(r, r.Of(name), subject, adapted)))
+		}
+		table.Print(w)
+	},
 }
 
 var (
@@ -45,8 +71,7 @@ func shapeOf(c measure.Cell) string    { return c.Shape }
 func sizeOf(c measure.Cell) int        { return c.Size }
 func goroutinesOf(c measure.Cell) int  { return c.Goroutines }
 
-func planGrid(o measure.Options) (trials []measure.Trial) {
-	o.Span = cmp.Or(o.Span, 10*time.Millisecond)
+func planGrid(o measure.Options, entrants []string) (trials []measure.Trial) {
 	sampled := !o.Full && !o.Narrowed()
 	shapes := chosenShapes(o, tunedShapes...)
 	for i, s := range shapes {
@@ -55,15 +80,32 @@ func planGrid(o measure.Options) (trials []measure.Trial) {
 			cells = sample(cells, i, len(shapes))
 		}
 		for _, group := range groupCells(cells) {
+			rounds, span := effort(group[0].Size, sampled)
+			chosen := o
+			chosen.Span = cmp.Or(o.Span, span)
 			trials = append(trials, measure.Trial{
 				Cells:      group,
-				Contenders: allContenders(o),
-				Rounds:     cmp.Or(o.Rounds, 3),
-				Prepare:    func() measure.Turn { return s.gridTurn(group, o) },
+				Contenders: entrants,
+				Rounds:     cmp.Or(o.Rounds, rounds),
+				Prepare:    func() measure.Turn { return s.gridTurn(group, chosen) },
 			})
 		}
 	}
 	return trials
+}
+
+// effort gives large maps fewer and longer rounds, since each round builds one anew.
+func effort(size int, sampled bool) (rounds int, span time.Duration) {
+	switch {
+	case size < largeSize && sampled:
+		return 3, 6 * time.Millisecond
+	case size < largeSize:
+		return 3, 10 * time.Millisecond
+	case sampled:
+		return 1, 20 * time.Millisecond
+	default:
+		return 2, 20 * time.Millisecond
+	}
 }
 
 // gridCells returns all the chosen cells of one shape.
@@ -92,8 +134,8 @@ func gridCells(s anyShape, o measure.Options) (cells []measure.Cell) {
 // every shape once on a small map, with sizes and goroutine counts in rotation,
 // and one shape on a large map.
 func sample(cells []measure.Cell, i, shapes int) (kept []measure.Cell) {
-	// The large maps of the families, in their order, go to these shapes.
-	largeShapes := [...]int{0, 3, 4, 6, 5}
+	// The shape that has each family's large map.
+	largeShapes := [...]int{settled: 0, counting: 3, churning: 4, renewing: 6, filling: 3}
 	for w, workload := range workloads {
 		var small, large []measure.Cell
 		for _, cell := range cells {

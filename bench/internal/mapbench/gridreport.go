@@ -30,6 +30,11 @@ func againstBest(r *measure.Results, cell measure.Cell) (best string, ratio floa
 	return best, ratio
 }
 
+// meanRatio is the contender's speed over the peer's, as a geometric mean over the cells.
+func meanRatio(r *measure.Results, cells []measure.Cell, contender, peer string) float64 {
+	return measure.GeoMean(cells, func(c measure.Cell) float64 { return r.Ratio(c, contender, peer, measure.NsPerOp) })
+}
+
 func workloadsIn(r *measure.Results) []string {
 	return measure.Among(measure.Distinct(r.Cells, workloadOf), workloadNames())
 }
@@ -94,7 +99,7 @@ func reportBreakdown[T comparable](w io.Writer, r *measure.Results, peer, title 
 		row := []string{name}
 		for _, value := range values {
 			cells := r.Where(func(c measure.Cell) bool { return c.Workload == name && field(c) == value })
-			row = append(row, report.Ratio(measure.GeoMean(cells, func(c measure.Cell) float64 { return r.Ratio(c, subject, peer, measure.NsPerOp) })))
+			row = append(row, report.Ratio(meanRatio(r, cells, subject, peer)))
 		}
 		table.Add(row...)
 	}
@@ -125,15 +130,13 @@ func chartGrid(dir string, r *measure.Results) error {
 	}
 	chart := report.Chart{
 		Title: "Throughput by workload",
-		Y:     fmt.Sprintf("times %s (higher is better)", reference),
+		Y:     fmt.Sprintf("speed over %s's (higher is better)", reference),
 		Ticks: workloadsIn(r),
 	}
 	for _, contender := range r.Contenders {
 		series := report.Series{Name: contender}
 		for _, name := range workloadsIn(r) {
-			series.Y = append(series.Y, measure.GeoMean(r.Of(name), func(c measure.Cell) float64 {
-				return r.Ratio(c, contender, reference, measure.NsPerOp)
-			}))
+			series.Y = append(series.Y, meanRatio(r, r.Of(name), contender, reference))
 		}
 		chart.Series = append(chart.Series, series)
 	}

@@ -100,7 +100,7 @@ func chartGrowth(dir string, r *measure.Results) error {
 }
 
 func closestRivals(o measure.Options) []string {
-	return measure.Among(o.Contenders, contenders, subject, baseline)
+	return measure.Among(o.Contenders, contenders, pair...)
 }
 
 // Scale uses sizes that are powers of two apart, so that each map is at the same

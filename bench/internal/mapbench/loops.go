@@ -3,7 +3,7 @@ package mapbench
 // The timed loops. As written here they call a map through an interface;
 // loops_gen.go has a copy for each contender that calls its concrete type.
 
-//go:generate go run ../specialize loops.go chm xsync syncmap cmap rwmutex
+//go:generate go run ../specialize loops.go chm xsync syncmap cmap rwmutex adapter
 
 type boxedLoops[K, V comparable] struct {
 	maker boxedMaker[K, V]
@@ -86,10 +86,14 @@ func (l *boxedLoops[K, V]) build(size int, keys, probes []K, values *valuePool[V
 	return found
 }
 
-type boxedTally[K comparable] struct{ boxedCounter[K] }
+type boxedTally[K comparable] struct{ counter boxedCounter[K] }
 
 func (t boxedTally[K]) addEach(keys []K) {
 	for _, key := range keys {
-		t.add(key)
+		t.counter.add(key)
 	}
 }
+
+func (t boxedTally[K]) add(key K) { t.counter.add(key) }
+
+func (t boxedTally[K]) Range(f func(K, int) bool) { t.counter.m.Range(f) }

@@ -83,13 +83,17 @@ func (l *chmLoops[K, V]) build(size int, keys, probes []K, values *valuePool[V])
 	return found
 }
 
-type chmTally[K comparable] struct{ chmCounter[K] }
+type chmTally[K comparable] struct{ counter chmCounter[K] }
 
 func (t chmTally[K]) addEach(keys []K) {
 	for _, key := range keys {
-		t.add(key)
+		t.counter.add(key)
 	}
 }
+
+func (t chmTally[K]) add(key K) { t.counter.add(key) }
+
+func (t chmTally[K]) Range(f func(K, int) bool) { t.counter.m.Range(f) }
 
 type xsyncLoops[K, V comparable] struct {
 	maker xsyncMaker[K, V]
@@ -172,13 +176,17 @@ func (l *xsyncLoops[K, V]) build(size int, keys, probes []K, values *valuePool[V
 	return found
 }
 
-type xsyncTally[K comparable] struct{ xsyncCounter[K] }
+type xsyncTally[K comparable] struct{ counter xsyncCounter[K] }
 
 func (t xsyncTally[K]) addEach(keys []K) {
 	for _, key := range keys {
-		t.add(key)
+		t.counter.add(key)
 	}
 }
+
+func (t xsyncTally[K]) add(key K) { t.counter.add(key) }
+
+func (t xsyncTally[K]) Range(f func(K, int) bool) { t.counter.m.Range(f) }
 
 type syncmapLoops[K, V comparable] struct {
 	maker syncmapMaker[K, V]
@@ -261,13 +269,17 @@ func (l *syncmapLoops[K, V]) build(size int, keys, probes []K, values *valuePool
 	return found
 }
 
-type syncmapTally[K comparable] struct{ syncmapCounter[K] }
+type syncmapTally[K comparable] struct{ counter syncmapCounter[K] }
 
 func (t syncmapTally[K]) addEach(keys []K) {
 	for _, key := range keys {
-		t.add(key)
+		t.counter.add(key)
 	}
 }
+
+func (t syncmapTally[K]) add(key K) { t.counter.add(key) }
+
+func (t syncmapTally[K]) Range(f func(K, int) bool) { t.counter.m.Range(f) }
 
 type cmapLoops[K, V comparable] struct {
 	maker cmapMaker[K, V]
@@ -350,13 +362,17 @@ func (l *cmapLoops[K, V]) build(size int, keys, probes []K, values *valuePool[V]
 	return found
 }
 
-type cmapTally[K comparable] struct{ cmapCounter[K] }
+type cmapTally[K comparable] struct{ counter cmapCounter[K] }
 
 func (t cmapTally[K]) addEach(keys []K) {
 	for _, key := range keys {
-		t.add(key)
+		t.counter.add(key)
 	}
 }
+
+func (t cmapTally[K]) add(key K) { t.counter.add(key) }
+
+func (t cmapTally[K]) Range(f func(K, int) bool) { t.counter.m.Range(f) }
 
 type rwmutexLoops[K, V comparable] struct {
 	maker rwmutexMaker[K, V]
@@ -439,10 +455,107 @@ func (l *rwmutexLoops[K, V]) build(size int, keys, probes []K, values *valuePool
 	return found
 }
 
-type rwmutexTally[K comparable] struct{ rwmutexCounter[K] }
+type rwmutexTally[K comparable] struct{ counter rwmutexCounter[K] }
 
 func (t rwmutexTally[K]) addEach(keys []K) {
 	for _, key := range keys {
-		t.add(key)
+		t.counter.add(key)
 	}
 }
+
+func (t rwmutexTally[K]) add(key K) { t.counter.add(key) }
+
+func (t rwmutexTally[K]) Range(f func(K, int) bool) { t.counter.m.Range(f) }
+
+type adapterLoops[K, V comparable] struct {
+	maker adapterMaker[K, V]
+	m     adapterMap[K, V]
+}
+
+func (l *adapterLoops[K, V]) reset() { l.m = l.maker.newMap() }
+
+func (l *adapterLoops[K, V]) table() table[K, V] { return l.m }
+
+func (l *adapterLoops[K, V]) load(keys []K) (found int, last V) {
+	m := l.m
+	for _, key := range keys {
+		if value, ok := m.Load(key); ok {
+			found++
+			last = value
+		}
+	}
+	return found, last
+}
+
+func (l *adapterLoops[K, V]) store(keys []K, values *valuePool[V]) {
+	m := l.m
+	for i, key := range keys {
+		m.Store(key, values[uint(i)%poolSize])
+	}
+}
+
+func (l *adapterLoops[K, V]) mix(keys []K, values *valuePool[V]) (found int, last V) {
+	m := l.m
+	for ; len(keys) >= mixPeriod; keys = keys[mixPeriod:] {
+		m.Store(keys[0], values[uint(found)%poolSize])
+		for _, key := range keys[1:mixPeriod] {
+			if value, ok := m.Load(key); ok {
+				found++
+				last = value
+			}
+		}
+	}
+	return found, last
+}
+
+func (l *adapterLoops[K, V]) replace(leaving, entering []K, values *valuePool[V]) {
+	m := l.m
+	for i, key := range leaving {
+		m.Delete(key)
+		m.Store(entering[i], values[uint(i)%poolSize])
+	}
+}
+
+func (l *adapterLoops[K, V]) scan(passes int) (seen int, lastKey K, last V) {
+	for range passes {
+		l.m.Range(func(key K, value V) bool {
+			seen++
+			lastKey, last = key, value
+			return true
+		})
+	}
+	return seen, lastKey, last
+}
+
+func (l *adapterLoops[K, V]) build(size int, keys, probes []K, values *valuePool[V]) (found int) {
+	m := l.m
+	for ; len(keys) >= size; keys = keys[size:] {
+		m = l.maker.newMap()
+		for i, key := range keys[:size] {
+			m.Store(key, values[uint(i)%poolSize])
+		}
+		if len(probes) == 0 {
+			continue
+		}
+		for _, key := range probes[:size] {
+			if _, ok := m.Load(key); ok {
+				found++
+			}
+		}
+		probes = probes[size:]
+	}
+	l.m = m
+	return found
+}
+
+type adapterTally[K comparable] struct{ counter adapterCounter[K] }
+
+func (t adapterTally[K]) addEach(keys []K) {
+	for _, key := range keys {
+		t.counter.add(key)
+	}
+}
+
+func (t adapterTally[K]) add(key K) { t.counter.add(key) }
+
+func (t adapterTally[K]) Range(f func(K, int) bool) { t.counter.m.Range(f) }

@@ -70,6 +70,7 @@ type (
 
 var (
 	stringPtr = shape[string, *record]{name: "string-ptr", key: resourceName, value: newRecord}
+	structPtr = shape[objectKey, *record]{name: "struct-ptr", key: newObjectKey, value: newRecord}
 	intInt    = shape[int, int]{name: "int-int", key: func(i int) int { return i }, value: func(i int) int { return i + 1 }}
 
 	tunedShapes = []anyShape{
@@ -79,7 +80,7 @@ var (
 		shape[any, any]{name: "any-any", key: stringOrInt, value: func(i int) any { return newRecord(i) }},
 		shape[userID, string]{name: "id-string", key: newUserID, value: resourceName},
 		shape[uuid, session]{name: "uuid-struct", key: newUUID, value: newSession},
-		shape[objectKey, *record]{name: "struct-ptr", key: newObjectKey, value: newRecord},
+		structPtr,
 		intInt,
 	}
 

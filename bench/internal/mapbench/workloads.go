@@ -178,11 +178,11 @@ func (f *fixture[K, V]) countingTurn() func(entrant) ([]measure.Reading, error) 
 				return nil
 			}))
 		})
-		var sum int64
+		sum := 0
 		for _, count := range t.Range {
 			sum += count
 		}
-		return readings, cmp.Or(err, measure.Expect("the sum of the counters", sum, added.Load()+int64(f.size)))
+		return readings, cmp.Or(err, measure.Expect("the sum of the counters", sum, int(added.Load())+f.size))
 	}
 }
 

@@ -55,3 +55,8 @@ func Among(chosen, known []string, defaults ...string) []string {
 func (o Options) Narrowed() bool {
 	return len(o.Workloads)+len(o.Shapes)+len(o.Sizes)+len(o.Goroutines)+len(o.Holds)+len(o.Outsides) > 0
 }
+
+// Allows reports whether the user chose name, or made no choice.
+func Allows(chosen []string, name string) bool {
+	return len(chosen) == 0 || slices.Contains(chosen, name)
+}

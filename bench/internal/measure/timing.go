@@ -72,7 +72,7 @@ func Time(workers int, work func() (ops int, err error)) (reading Reading, err e
 
 	allocated := float64(after.TotalAlloc - before.TotalAlloc)
 	owed := allocated/headroom() - float64(after.NumGC-before.NumGC)
-	elapsed += collectionCharge(owed, workers)
+	elapsed += collectionCharge(owed, workers, after.NumGC)
 	reading.Values = map[string]float64{
 		NsPerOp:    float64(elapsed) / float64(reading.Ops),
 		BytesPerOp: allocated / float64(reading.Ops),
@@ -92,17 +92,28 @@ func headroom() float64 {
 	return float64(heap[0].Value.Uint64() - heap[1].Value.Uint64())
 }
 
+// price is how long a collection took, and holds until the next one. Every turn
+// starts with a collection, so no contender is charged at another's price.
+var price struct {
+	time   time.Duration
+	cycles uint32
+}
+
 // collectionCharge prices the fraction of a collection that a round brought
 // nearer but was too short to meet. Otherwise garbage would be free in any
 // round shorter than a collector cycle. Processors that the workers leave idle
 // would have done their part of the collection at no cost in wall time.
-func collectionCharge(owed float64, workers int) time.Duration {
+func collectionCharge(owed float64, workers int, cycles uint32) time.Duration {
 	const negligible = 0.002
 	if owed < negligible {
 		return 0
 	}
+	if price.cycles != cycles || price.time == 0 {
+		price.time = Collection()
+		price.cycles = cycles + 1
+	}
 	busy := min(1, float64(workers)/float64(runtime.GOMAXPROCS(0)))
-	return time.Duration(min(owed, 1) * busy * float64(Collection()))
+	return time.Duration(min(owed, 1) * busy * float64(price.time))
 }
 
 // Collection runs a full collection and returns how long it took.

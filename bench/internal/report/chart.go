@@ -67,7 +67,7 @@ func sans(size vg.Length) font.Font {
 }
 
 // SaveBars writes an SVG file with a group of bars at each tick, and the first
-// series' figures above its bars.
+// series' figure above each group. The figures are ratios.
 func SaveBars(path string, c Chart) error {
 	p, legend := c.newPlot(), newLegend()
 	width := min(24, (chartWidth-legendWidth-70)*0.8/vg.Length(len(c.Ticks)*len(c.Series)))
@@ -80,30 +80,40 @@ func SaveBars(path string, c Chart) error {
 		bars.Offset = width * (vg.Length(i) - vg.Length(len(c.Series)-1)/2)
 		p.Add(bars)
 		legend.Add(series.Name, bars)
-		if i == 0 {
-			labels, err := barLabels(series.Y, bars.Offset)
-			if err != nil {
-				return err
-			}
-			p.Add(labels)
-		}
 	}
+	labels, err := groupLabels(c.Series)
+	if err != nil {
+		return err
+	}
+	p.Add(labels)
 	p.Y.Max *= 1.06
-	p.X.Tick.Label.Font = sans(8)
+	p.Y.Tick.Marker = plot.TickerFunc(wholeTicks)
+	p.X.Tick.Label.Rotation, p.X.Tick.Label.XAlign, p.X.Tick.Label.YAlign = math.Pi/8, -0.7, draw.YTop
 	return save(path, legend, p)
 }
 
-func barLabels(heights []float64, offset vg.Length) (*plotter.Labels, error) {
+func wholeTicks(_, high float64) (ticks []plot.Tick) {
+	for value := 0.0; value <= high; value += math.Ceil(high / 10) {
+		ticks = append(ticks, plot.Tick{Value: value, Label: Count(value) + "×"})
+	}
+	return ticks
+}
+
+func groupLabels(all []Series) (*plotter.Labels, error) {
 	var points plotter.XYLabels
-	for i, height := range heights {
+	for i, figure := range all[0].Y {
+		height := figure
+		for _, series := range all {
+			height = max(height, series.Y[i])
+		}
 		points.XYs = append(points.XYs, plotter.XY{X: float64(i), Y: height})
-		points.Labels = append(points.Labels, Ratio(height))
+		points.Labels = append(points.Labels, Ratio(figure)+"×")
 	}
 	labels, err := plotter.NewLabels(points)
 	if err != nil {
 		return nil, err
 	}
-	labels.Offset = vg.Point{X: offset, Y: 2}
+	labels.Offset = vg.Point{Y: 3}
 	for i := range labels.TextStyle {
 		style := &labels.TextStyle[i]
 		style.Font, style.Color, style.XAlign = sans(9), seriesColor(0), draw.XCenter
@@ -168,7 +178,7 @@ func (c Chart) newPlot() *plot.Plot {
 	}
 	p.Y.Tick.Marker = relabel(plot.DefaultTicks{}, c.formatY)
 	grid := plotter.NewGrid()
-	grid.Vertical.Color, grid.Horizontal.Color = nil, color.Gray{Y: 0xdd}
+	grid.Vertical.Color, grid.Horizontal.Color = nil, color.Gray{Y: 0xc4}
 	p.Add(grid)
 	if c.Ticks != nil {
 		p.NominalX(c.Ticks...)
@@ -217,5 +227,7 @@ func save(path string, legend plot.Legend, panels ...*plot.Plot) error {
 	if _, err := svg.WriteTo(&file); err != nil {
 		return err
 	}
-	return os.WriteFile(path, file.Bytes(), 0o644)
+	// Few readers have Liberation Sans. Arial has the same widths.
+	portable := bytes.ReplaceAll(file.Bytes(), []byte("font-family:Liberation Sans"), []byte("font-family:Liberation Sans,Arial,sans-serif"))
+	return os.WriteFile(path, portable, 0o644)
 }
