@@ -39,7 +39,7 @@ func (xsyncMaker[K, V]) newMap() xsyncMap[K, V]  { return xsyncMap[K, V]{xsync.N
 func (m xsyncMap[K, V]) Range(f func(K, V) bool) { m.RangeRelaxed(f) }
 func (c xsyncCounter[K]) add(key K)              { c.m.Compute(key, xsyncIncrement) }
 
-func xsyncIncrement(n int, _ bool) (int, xsync.m.ComputeOp) { return n + 1, xsync.UpdateOp }
+func xsyncIncrement(n int, _ bool) (int, xsync.ComputeOp) { return n + 1, xsync.UpdateOp }
 
 // chm/xsync is used as xsync is.
 type (
@@ -58,7 +58,7 @@ type (
 	syncmapMap[K, V comparable]   struct{ m *sync.Map }
 	syncmapMaker[K, V comparable] struct{}
 	syncmapCounter[K comparable]  struct{ m syncmapCounts[K] }
-syncmapCounts[K comparable] struct{ *sync.Map }
+	syncmapCounts[K comparable]   struct{ *sync.Map }
 )
 
 func (syncmapMaker[K, V]) newMap() syncmapMap[K, V] { return syncmapMap[K, V]{new(sync.Map)} }

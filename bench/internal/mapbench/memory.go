@@ -86,12 +86,12 @@ func settledBytes() int64 {
 // Footprint is memory by size.
 var Footprint = measure.Suite{
 	Name:       "footprint",
-	About:      "memory by size, from one entry to a million",
+	About:      "memory by size, from one entry to over a million",
 	Shapes:     shapeNames(allShapes),
 	Contenders: contenders,
 	Plan: func(o measure.Options) []measure.Trial {
 		sizes := []int{1, 2, 3}
-		for size := 5.0; size < 1.1e6; size *= 1.5 {
+		for size := 5.0; size < 1.5e6; size *= 1.5 {
 			sizes = append(sizes, int(size))
 		}
 		return planProbe("footprint", anyShape.bytesAt, chosenShapes(o, stringPtr), measure.Or(o.Sizes, sizes...), allContenders(o), cmp.Or(o.Rounds, 1))

@@ -193,10 +193,10 @@ func logarithmic(axis *plot.Axis, format func(float64) string) {
 	axis.Scale, axis.Tick.Marker = plot.LogScale{}, relabel(plot.LogTicks{}, format)
 }
 
-// relabel keeps only the major ticks.
+// relabel keeps only the major ticks that are in range.
 func relabel(ticker plot.Ticker, format func(float64) string) plot.Ticker {
 	return plot.TickerFunc(func(low, high float64) []plot.Tick {
-		ticks := slices.DeleteFunc(ticker.Ticks(low, high), plot.Tick.IsMinor)
+		ticks := slices.DeleteFunc(ticker.Ticks(low, high), func(t plot.Tick) bool { return t.IsMinor() || t.Value < low || t.Value > high })
 		for i := range ticks {
 			ticks[i].Label = format(ticks[i].Value)
 		}
