@@ -29,6 +29,7 @@ type workloadTotals struct {
 	name       string
 	rounds     int
 	operations int64
+	elapsed    time.Duration
 }
 
 func newReport(config Config) *Report {
@@ -69,9 +70,9 @@ func (r *Report) Status() string {
 // Print writes the summary.
 func (r *Report) Print(w io.Writer) {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "WORKLOAD\t%12s\t%8s\n", "OPERATIONS", "ROUNDS")
+	fmt.Fprintf(table, "WORKLOAD\t%12s\t%8s\t%8s\n", "OPERATIONS", "ROUNDS", "SECONDS")
 	for _, totals := range r.workloads {
-		fmt.Fprintf(table, "%s\t%12d\t%8d\n", totals.name, totals.operations, totals.rounds)
+		fmt.Fprintf(table, "%s\t%12d\t%8d\t%8.1f\n", totals.name, totals.operations, totals.rounds, totals.elapsed.Seconds())
 	}
 	printCounts(table, "OPERATION", r.operations)
 	printCounts(table, "RARE PATH", r.rarePaths)

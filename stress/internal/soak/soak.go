@@ -47,13 +47,14 @@ func Run(ctx context.Context, config Config) (*Report, error) {
 				return report, leaks.check(false)
 			}
 			r := &round{Rand: random, config: config, report: report}
-			before := report.Operations
+			totals, before, began := &report.workloads[i], report.Operations, time.Now()
 			workload.run(r)
-			report.workloads[i].rounds++
-			report.workloads[i].operations += report.Operations - before
+			totals.rounds++
+			totals.operations += report.Operations - before
+			totals.elapsed += time.Since(began)
 			report.Elapsed = time.Since(start)
 			if err := r.err(); err != nil {
-				return report, fmt.Errorf("%s, round %d: %w", workload.Name, report.workloads[i].rounds, err)
+				return report, fmt.Errorf("%s, round %d: %w", workload.Name, totals.rounds, err)
 			}
 			if config.Progress != nil {
 				config.Progress(report)

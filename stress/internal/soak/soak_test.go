@@ -54,7 +54,7 @@ func TestChmAndLocksPassAndReachTheirRarePaths(t *testing.T) {
 	}
 	var summary strings.Builder
 	report.Print(&summary)
-	assert.Regexp(t, `lock fair +\d+ +1\n`, summary.String())
+	assert.Regexp(t, `lock fair +\d+ +1 `, summary.String())
 	assert.Contains(t, summary.String(), "live heap at rest")
 }
 
