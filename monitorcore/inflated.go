@@ -16,7 +16,7 @@ const starvationLimit = time.Millisecond
 //
 // A waiter pushes itself on the contention stack, which is drained into the
 // entry list, oldest first. It stays there until it has the lock or gives up.
-// Only the first entry, the successor, is ever woken.
+// Only the first entry, the successor, is ever woken or looks at the word.
 //
 // No wake-up is lost, because while anyone is queued one of these holds:
 //
@@ -46,7 +46,7 @@ const (
 	kindBin kind = iota // its word names no owner
 	kindMonitor
 	kindBarging
-	kindFair // only the successor may take the lock
+	kindFair // newcomers do not overtake its queue
 )
 
 // acquire queues the caller, which has pinned m, until it has the lock or ctx
@@ -93,59 +93,54 @@ func (m *monitor) isSuccessor(w *waiter) bool {
 }
 
 // compete takes the lock for a queued waiter, or reports false once done is
-// closed. Either way the waiter has left the queue and is recycled. first says that it is
-// known to be the successor, as any waiter that was woken is.
-func (m *monitor) compete(self *waiter, claim uint64, done <-chan struct{}, first bool) bool {
+// closed. Either way the waiter has left the queue and is recycled. woken says
+// that it has just been woken, so is the successor.
+func (m *monitor) compete(self *waiter, claim uint64, done <-chan struct{}, woken bool) bool {
 	defer m.leave(self)
-	if m.kind == kindFair && !first {
-		if !m.isSuccessor(self) && !m.park(self, done) {
+	if woken && tryClaim(m.word, claim) {
+		return true // the usual end of a wait for a signal, without a look at the clock
+	}
+	since := seam.Now()
+	if !woken && !m.isSuccessor(self) {
+		if woken = m.park(self, done); !woken {
 			return false
 		}
-		first = true
-	}
-	if first && m.grab(claim) {
-		return true
 	}
 
-	since := seam.Now()
-	var reserve uint64 // MarkReserved once starving; only the successor starves
-	for reserved := uint64(0); ; reserved = reserve {
-		if reserved == 0 && first && (seam.Tiny || seam.Now()-since >= starvationLimit) {
-			reserve = MarkReserved
+	var reserved uint64 // MarkReserved, once this waiter has set it
+	for ; ; woken = true {
+		if woken && reserved == 0 && (seam.Tiny || seam.Now()-since >= starvationLimit) {
+			pathReserve.Hit()
+			reserved = MarkReserved
+			m.word.Or(reserved)
 		}
-		if m.claimOrAsk(claim, reserved, reserve) {
+		// A barging waiter that has not slept has just spun.
+		if (woken || m.kind == kindFair) && m.grab(claim, reserved) || m.claimOrAsk(claim, reserved) {
 			return true
 		}
-		if reserve != 0 {
-			pathReserve.Hit()
-		}
 		if !m.park(self, done) {
-			if reserve != 0 {
+			if reserved != 0 {
 				pathCancelReserved.Hit()
-				m.word.And(^MarkReserved)
+				m.word.And(^reserved)
 			}
 			return false
 		}
-		if first = true; reserve == 0 && m.grab(claim) {
-			return true
-		}
 	}
 }
 
-// grab is the successor's turn at the lock. Newcomers may be running through
-// it, so it spins.
-func (m *monitor) grab(claim uint64) bool {
-	return !seam.Tiny && (tryClaim(m.word, claim) || spinFor(m.word, claim))
+// grab spins for the lock, which would otherwise lie idle while the successor
+// was woken again.
+func (m *monitor) grab(claim, reserved uint64) bool {
+	return !seam.Tiny && (tryClaimReserved(m.word, claim, reserved) || shardOf(m.word).spin(m.word, claim, reserved))
 }
 
-// claimOrAsk takes the lock, or else sets MarkWake and reserve in a step that
-// also proves the lock still busy: after a blind write the release might
-// already be past. reserved is MarkReserved if the caller has set that before.
-func (m *monitor) claimOrAsk(claim, reserved, reserve uint64) (claimed bool) {
+// claimOrAsk takes the lock, or else sets MarkWake in a step that also proves
+// it still held: after a blind write the release might already be past.
+func (m *monitor) claimOrAsk(claim, reserved uint64) (claimed bool) {
 	for {
 		mark := m.word.Load()
-		next := mark | MarkWake | reserve
-		if claimed = mark&MarkBusy == reserved; claimed {
+		next := mark | MarkWake
+		if claimed = mark&MarkHeld == 0; claimed {
 			next = mark - reserved + claim
 		}
 		if next == mark || m.word.CompareAndSwap(mark, next) {
@@ -157,8 +152,10 @@ func (m *monitor) claimOrAsk(claim, reserved, reserve uint64) (claimed bool) {
 // park sleeps until the waiter is woken, or reports false once done is closed.
 func (m *monitor) park(self *waiter, done <-chan struct{}) bool {
 	pathPark.Hit()
-	shardOf(m.word).parks.Add(1)
+	s := shardOf(m.word)
+	s.parks.Add(1)
 	if self.parker.Park(self.durable, done) {
+		s.successorRuns()
 		return true
 	}
 	pathCancel.Hit()
@@ -173,13 +170,20 @@ func (m *monitor) leave(self *waiter) {
 	m.drain()
 	m.entries.remove(self)
 	m.blocked.Add(-1)
+	shardOf(m.word).successorRuns()
 	if successor := m.entries.first; successor != nil && !m.askHolderToWake() {
 		pathPassOn.Hit()
-		wakening = successor.parker.Offer()
+		wakening = m.offer(successor)
 	}
 	m.mu.Unlock()
 	wakening.Wake()
 	idleWaiters.Put(self)
+}
+
+// offer begins to wake the successor. The caller holds mu.
+func (m *monitor) offer(successor *waiter) seam.Wakening {
+	shardOf(m.word).successorWoken()
+	return successor.parker.Offer()
 }
 
 // askHolderToWake sets MarkWake, or reports false if nobody holds the lock.
@@ -200,7 +204,7 @@ func (m *monitor) wakeFirst() {
 	m.mu.Lock()
 	m.drain()
 	if successor := m.entries.first; successor != nil {
-		wakening = successor.parker.Offer()
+		wakening = m.offer(successor)
 	}
 	m.mu.Unlock()
 	wakening.Wake()

@@ -65,13 +65,17 @@ func WakeSuccessor(word *seam.Uint64) {
 }
 
 // tryClaim takes the lock unless it sees it busy.
-func tryClaim(word *seam.Uint64, claim uint64) bool {
+func tryClaim(word *seam.Uint64, claim uint64) bool { return tryClaimReserved(word, claim, 0) }
+
+// tryClaimReserved is tryClaim for the successor. reserved is MarkReserved if
+// it has set that, and otherwise 0.
+func tryClaimReserved(word *seam.Uint64, claim, reserved uint64) bool {
 	for {
 		mark := word.Load()
-		if mark&MarkBusy != 0 {
+		if mark&MarkBusy != reserved {
 			return false
 		}
-		if word.CompareAndSwap(mark, mark+claim) {
+		if word.CompareAndSwap(mark, mark-reserved+claim) {
 			return true
 		}
 	}

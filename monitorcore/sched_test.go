@@ -193,9 +193,7 @@ func TestSchedFairLockIsNotOvertaken(t *testing.T) {
 		sched.Go("holder", func() {
 			r.Lock()
 			sched.Go("queued", func() { r.Do(func() { served = true }) })
-			for monitorcore.ReadCounters().Parks == 0 {
-				sched.Yield()
-			}
+			awaitParks(1, &served)
 			r.Unlock()
 			r.Do(func() { require.True(sched.T, served, "a newcomer overtook the queue") })
 		})
@@ -212,9 +210,7 @@ func TestSchedStarvingWaiterIsNotOvertaken(t *testing.T) {
 			r.Lock()
 			sched.Go("starving", func() { r.Do(func() { served = true }) })
 			for round := range uint64(2) {
-				for !served && monitorcore.ReadCounters().Parks <= round {
-					sched.Yield()
-				}
+				awaitParks(round+1, &served)
 				r.Unlock()
 				r.Lock()
 			}
@@ -222,6 +218,38 @@ func TestSchedStarvingWaiterIsNotOvertaken(t *testing.T) {
 			r.Unlock()
 		})
 	})
+}
+
+func TestSchedStarvingWaiterThatCancelsFreesItsReservation(t *testing.T) {
+	search(t, 2, func() {
+		r := newRoom(new(monitorcore.Monitor))
+		ctx, cancel := context.WithCancel(context.Background())
+		served := false
+		sched.Go("greedy", func() {
+			r.Lock()
+			sched.Go("starving", func() {
+				if r.LockContext(ctx) == nil {
+					served = true
+					r.Unlock()
+				}
+			})
+			awaitParks(1, &served)
+			r.Unlock()
+			r.Lock()
+			awaitParks(2, &served)
+			sched.Go("patient", r.visit)
+			sched.Step("cancel")
+			cancel()
+			r.Unlock()
+		})
+	})
+}
+
+// awaitParks waits until the run has seen n parks, or *served is set.
+func awaitParks(n uint64, served *bool) {
+	for !*served && monitorcore.ReadCounters().Parks < n {
+		sched.Yield()
+	}
 }
 
 func TestSchedHashRacesLocking(t *testing.T) {

@@ -12,17 +12,44 @@ const (
 	// maxProbes keeps a failed spin near the cost of parking and waking a
 	// thread.
 	maxProbes = 6
+	// maxOvertakes is how many spins may begin while a successor waits to run.
+	maxOvertakes = 8
 )
 
-// spinFor tries to take the lock without parking. Each failure shortens the
-// next spin on the word's shard, down to one probe, and a success restores it:
-// long holds and single processors soon cost next to nothing.
+// spinFor is a newcomer's try at the lock without parking.
+//
+// Spinners that take turns can keep every processor for a whole time slice,
+// while the successor that they woke has none to run on, and so cannot reserve
+// the lock. So they soon queue instead, which frees one.
 func spinFor(word *seam.Uint64, claim uint64) bool {
 	s := shardOf(word)
+	if s.overtakes.Load() > 0 && s.overtakes.Add(1) > 1+maxOvertakes {
+		return false
+	}
+	return s.spin(word, claim, 0)
+}
+
+// successorWoken starts the count of overtakes, from 1.
+func (s *shard) successorWoken() {
+	if !seam.Scheduled && s.overtakes.Load() == 0 {
+		s.overtakes.Store(1)
+	}
+}
+
+func (s *shard) successorRuns() {
+	if s.overtakes.Load() != 0 {
+		s.overtakes.Store(0)
+	}
+}
+
+// spin probes the word at growing intervals. Each failure shortens the shard's
+// next spin, down to one probe, and a success restores it: long holds and
+// single processors soon cost next to nothing.
+func (s *shard) spin(word *seam.Uint64, claim, reserved uint64) bool {
 	failures := s.spinFailures.Load()
 	for probe := range probesAfter(failures) {
 		seam.Spin(firstPause << min(probe, maxDoublings))
-		if tryClaim(word, claim) {
+		if tryClaimReserved(word, claim, reserved) {
 			pathSpinWon.Hit()
 			s.spinsWon.Add(1)
 			if failures != 0 {

@@ -22,7 +22,7 @@ type shard struct {
 	others map[*seam.Uint64]*monitor // guarded by mu; nil when empty
 
 	// Hints and statistics. No protocol depends on them, so they bypass the seam.
-	spinFailures                            atomic.Int32
+	spinFailures, overtakes                 atomic.Int32
 	inflations, deflations, spinsWon, parks atomic.Uint64
 
 	_ [cacheLine]byte
