@@ -38,6 +38,7 @@ func (m *Map[K, V]) cloneInto(clone *Map[K, V]) {
 		clone.Store(key, value)
 		return true
 	}
-	m.scan(t, 0, t.Len(), store)
-	scanStrays(t, store)
+	var s scanner[K, V]
+	for s.start(m, t, 0, t.Len(), true); s.next(store) && s.each(store); {
+	}
 }

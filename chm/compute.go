@@ -82,7 +82,7 @@ type Number interface {
 // absent, and returns the sum.
 func Add[K comparable, N Number](m *Map[K, N], key K, delta N) N {
 	var c cursor
-	old, loaded := m.find(key, &c)
+	old, loaded := m.inlineFind()(key, &c)
 	if !c.upgrade() {
 		if m.fill(&c, key, old+delta) {
 			return old + delta
@@ -90,6 +90,10 @@ func Add[K comparable, N Number](m *Map[K, N], key K, delta N) N {
 		old, loaded = m.lock(&c, key)
 	}
 	sum := current[K](&c, old) + delta
-	m.put(&c, key, sum, loaded)
+	if loaded {
+		m.overwrite(&c, key, sum)
+	} else {
+		m.put(&c, key, sum, false)
+	}
 	return sum
 }

@@ -24,20 +24,27 @@ type stripe struct {
 	_     [cacheLine - 8]byte
 }
 
-// add changes the count. While there are no stripes it returns the new total
-// and 0, and afterwards the number of stripes.
-func (c *counter) add(delta int) (total, stripes int) {
+func (c *counter) add(delta int) {
+	if _, ok := c.addAlone(delta); !ok {
+		c.addStriped(delta)
+	}
+}
+
+// addAlone changes the count and returns it, unless there are other writers.
+func (c *counter) addAlone(delta int) (total int, ok bool) {
+	old := c.base.Load()
+	return int(old) + delta, c.stripes.Load() == nil && c.base.CompareAndSwap(old, old+int64(delta))
+}
+
+// addStriped changes the count, and returns the number of stripes.
+func (c *counter) addStriped(delta int) (stripes int) {
 	all := c.stripes.Load()
 	if all == nil {
-		old := c.base.Load()
-		if c.base.CompareAndSwap(old, old+int64(delta)) {
-			return int(old) + delta, 0
-		}
 		all = c.stripe()
 	}
 	// Goroutines started together have consecutive ids, and so distinct stripes.
 	(*all)[int(seam.GoID())&(len(*all)-1)].count.Add(int64(delta))
-	return 0, len(*all)
+	return len(*all)
 }
 
 func (c *counter) stripe() *[]stripe {

@@ -68,7 +68,7 @@ func (m *Map[K, V]) lockContext(ctx context.Context, c *cursor, key K) (value V,
 // aim points c at key's bin in the root table.
 func (m *Map[K, V]) aim(c *cursor, key K) {
 	t := m.rootOrNew()
-	*c = cursor{table: t, hash: m.hash(t, key)}
+	*c = cursor{table: t, hash: hashIn(t, key)}
 }
 
 // lockBin locks the bin of c.hash, wherever a resize has taken it. An empty bin

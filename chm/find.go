@@ -3,57 +3,63 @@ package chm
 import (
 	"unsafe"
 
+	"github.com/concurrent/concurrent/internal/escape"
 	"github.com/concurrent/concurrent/internal/keyhash"
+	"github.com/concurrent/concurrent/internal/seam"
 )
 
 // find is the lock-free read behind every single-key operation. A writer passes
 // a cursor, and learns where the key is or would go.
-//
-// It settles the two common cases in a straight line, where the compiler keeps
-// everything in registers: the first candidate in the head is the key, or the
-// head rules the key out. The rest is left to search, which has the argument.
-func (m *Map[K, V]) find(key K, c *cursor) (value V, ok bool) {
-	t := m.root.Load()
-	if t == nil {
-		keyhash.Tie(key) // an unhashable key panics even on an empty map
-		return value, false
-	}
-	var hash uint64
-	switch hasher := &t.Shared.hasher; {
-	case keyhash.IsWord(hasher, key):
-		hash = hasher.Mix(keyhash.Word(key))
-	case keyhash.IsString(hasher, key):
-		hash = hasher.String(*(*string)(unsafe.Pointer(&key)))
-	case keyhash.IsPair(hasher, key):
-		hash = keyhash.Pair(hasher, key)
-	case keyhash.IsInterface(hasher, key) && keyhash.HoldsPointer(key):
-		hash = keyhash.Pointer(hasher, key)
-	default:
-		hash = m.hash(t, key)
-	}
+func (m *Map[K, V]) find(key K, c *cursor) (value V, ok bool) { return m.inlineFind()(key, c) }
 
-	b := t.Bin(hash)
-	if h := b.Load(); h != nil {
-		mark := h.lock.Load()
-		seen := h.tags()
-		tag := tagOf(hash)
-		if c != nil {
-			c.table, c.hash, c.head, c.mark = t, hash, h, mark
+// inlineFind returns find in a form that the compiler expands in place, as
+// [keyhash.Inline] explains. The hottest methods use it.
+func (m *Map[K, V]) inlineFind() func(key K, c *cursor) (V, bool) {
+	return func(key K, c *cursor) (value V, ok bool) {
+		t := m.root.Load()
+		if t == nil {
+			keyhash.Check(key)
+			return value, false
 		}
-		if match := seen.candidates(tag); match != 0 {
-			slot := match.first()
-			k, v := copyEntry(entryAt[K, V](&h.node, slot))
-			if h.intact(mark, &h.node, seen) && k == key {
+		return m.inlineProbe()(t, keyhash.Inline[K]()(&t.Shared.hasher, key), key, c)
+	}
+}
+
+// inlineProbe returns search, with its two common cases settled in a straight
+// line, where the compiler keeps everything in registers: the first candidate in
+// the head is the key, or the head rules the key out.
+func (m *Map[K, V]) inlineProbe() func(t *table, hash uint64, key K, c *cursor) (V, bool) {
+	return func(t *table, hash uint64, key K, c *cursor) (value V, ok bool) {
+		b := t.Bin(hash)
+		if h := b.Load(); h != nil {
+			mark := h.lock.Load()
+			seen := h.tags()
+			tag := tagOf(hash)
+			if c != nil {
+				c.table, c.hash, c.head, c.mark = t, hash, h, mark
+			}
+			if match := seen.candidates(tag); match != 0 {
+				slot := match.first()
 				if c != nil {
 					c.node, c.slot = &h.node, slot
 				}
-				return v, true
+				if e := entryAt[K, V](&h.node, slot); unsafe.Sizeof(*e) <= maxInline || e != nil {
+					value = seam.RacyRead(&e.value)
+					// The same bits are the same key, as no key in a bin is unequal to itself.
+					if unsafe.Sizeof(key) == 16 && seam.RacyEqual((*[16]byte)(unsafe.Pointer(&e.key)), (*[16]byte)(unsafe.Pointer(&key))) {
+						if h.still(mark, seen) {
+							return value, true
+						}
+					} else if k := seam.RacyRead(&e.key); h.still(mark, seen) && keyhash.InlineEqual[K]()(&t.Shared.hasher, key, k) {
+						return value, true
+					}
+				}
+			} else if h.meta()&detourOf(tag) == 0 && h.lock.Load() == mark && b.Load() == h {
+				return value, false
 			}
-		} else if h.meta()&detourOf(tag) == 0 && h.covers(b, mark) {
-			return value, false
 		}
+		return m.search(t, hash, key, c)
 	}
-	return m.search(t, hash, key, c)
 }
 
 // search looks for key from table t on.
@@ -87,7 +93,7 @@ restart:
 			c.mark = mark
 		}
 		if h.isTree() {
-			if e := treeOf[K, V](h).Load().Find(rankOf(hash, key), keyhash.Hide(&key)); e != nil {
+			if e := treeOf[K, V](h).Load().Find(rankOf(hash, key), escape.Hide(&key)); e != nil {
 				return e.Value, true
 			}
 		}

@@ -53,8 +53,8 @@ func needsSpare[V any](hasher *keyhash.Hasher) bool { return hasher.Inexact || !
 
 // newHasher returns a freshly seeded hasher for m's keys.
 func (m *Map[K, V]) newHasher() keyhash.Hasher {
-	if m.userHash() != nil {
-		return keyhash.For[K]().WithoutShortcuts()
+	if m.config != nil && m.config.hasher.Hash != nil {
+		return keyhash.Custom(&m.config.hasher.Hash)
 	}
 	return keyhash.For[K]()
 }
@@ -72,25 +72,7 @@ func (m *Map[K, V]) rootOrNew() *table {
 	}
 }
 
-// hash hashes key for the generation of t.
-func (m *Map[K, V]) hash(t *table, key K) uint64 {
-	hasher := &t.Shared.hasher
-	user := m.userHash()
-	if user == nil {
-		return keyhash.Of(hasher, key)
-	}
-	if hasher.Inexact {
-		keyhash.Tie(key) // an unhashable key must panic before any lock is taken
-	}
-	// HashedMap has already made the key escape.
-	hash := user(keyhash.Hide(&key), hasher.Seed())
-	if seam.Tiny {
-		return hash // tests choose bins and tags
-	}
-	// Bins take the bottom of a hash and tags the top, and a user's may be weak
-	// in either.
-	return hasher.Mix(hash)
-}
+func hashIn[K comparable](t *table, key K) uint64 { return keyhash.Of(&t.Shared.hasher, key) }
 
 // Clear removes all entries at once. It waits for no writer and no loader.
 func (m *Map[K, V]) Clear() {

@@ -90,7 +90,7 @@ func (m *Map[K, V]) verifyBin(t *table, index uint64, h *head, rehash bool) erro
 		check(!keys[key], "a key is stored once")
 		keys[key] = true
 		if rehash {
-			hash := m.hash(t, key)
+			hash := hashIn(t, key)
 			check(part.Holds(hash) && tagOf(hash) == tag, "a key is in its bin, under its tag")
 		}
 	})

@@ -48,18 +48,18 @@ type reservationOf[K comparable] struct {
 	key K
 }
 
-// slotOf returns slot i of n, where S is an entry or a pointer to a box.
-func slotOf[S any](n *node, i uint) (slot *S) {
-	return (*S)(unsafe.Add(unsafe.Pointer(n), unsafe.Sizeof(*n)+uintptr(i)*unsafe.Sizeof(*slot)))
+// slot returns the address of slot i, where each has that size.
+func (n *node) slot(i uint, size uintptr) unsafe.Pointer {
+	return unsafe.Add(unsafe.Pointer(n), unsafe.Sizeof(*n)+uintptr(i)*size)
 }
 
 // entryAt returns the entry in slot i. Without the lock it may be torn, or nil
 // for a box that has just been dropped, and then the second look fails.
 func entryAt[K comparable, V any](n *node, i uint) *entry[K, V] {
 	if unsafe.Sizeof(entry[K, V]{}) > maxInline {
-		return seam.RacyRead(slotOf[*entry[K, V]](n, i))
+		return seam.RacyRead((**entry[K, V])(n.slot(i, wordSize)))
 	}
-	return slotOf[entry[K, V]](n, i)
+	return (*entry[K, V])(n.slot(i, unsafe.Sizeof(entry[K, V]{})))
 }
 
 // copyEntry copies *e, which a writer may be changing. The value has a read of
@@ -74,10 +74,10 @@ func copyEntry[K comparable, V any](e *entry[K, V]) (key K, value V) {
 // fillSlot writes a free slot.
 func fillSlot[K comparable, V any](n *node, i uint, key K, value V) {
 	if unsafe.Sizeof(entry[K, V]{}) > maxInline {
-		seam.RacyWrite(slotOf[*entry[K, V]](n, i), &entry[K, V]{value, key})
+		seam.RacyWrite((**entry[K, V])(n.slot(i, wordSize)), &entry[K, V]{value, key})
 		return
 	}
-	seam.RacyWrite(slotOf[entry[K, V]](n, i), entry[K, V]{value, key})
+	seam.RacyWrite((*entry[K, V])(n.slot(i, unsafe.Sizeof(entry[K, V]{}))), entry[K, V]{value, key})
 }
 
 // fillSlotFromPool is fillSlot for boxes, with one that an overwrite gave up.
@@ -87,25 +87,38 @@ func fillSlotFromPool[K comparable, V any](boxes *sync.Pool, n *node, i uint, ke
 		box = new(entry[K, V])
 	}
 	seam.RacyWrite(box, entry[K, V]{value, key})
-	seam.RacyWrite(slotOf[*entry[K, V]](n, i), box)
+	seam.RacyWrite((**entry[K, V])(n.slot(i, wordSize)), box)
 }
 
 // copySlot writes a free slot from another. A box is then in both.
 func copySlot[K comparable, V any](to *node, i uint, from *node, j uint) {
 	if unsafe.Sizeof(entry[K, V]{}) > maxInline {
-		seam.RacyWrite(slotOf[*entry[K, V]](to, i), *slotOf[*entry[K, V]](from, j))
+		seam.RacyWrite((**entry[K, V])(to.slot(i, wordSize)), *(**entry[K, V])(from.slot(j, wordSize)))
 		return
 	}
-	seam.RacyWrite(slotOf[entry[K, V]](to, i), *slotOf[entry[K, V]](from, j))
+	seam.RacyWrite((*entry[K, V])(to.slot(i, unsafe.Sizeof(entry[K, V]{}))), *(*entry[K, V])(from.slot(j, unsafe.Sizeof(entry[K, V]{}))))
 }
+
+// copyAllSlots copies a head's slots to a new head. Boxes are then in both.
+func copyAllSlots[K comparable, V any](to, from *head) {
+	if boxed[K, V]() {
+		(*headOf[*entry[K, V]])(unsafe.Pointer(to)).slots = (*headOf[*entry[K, V]])(unsafe.Pointer(from)).slots
+		return
+	}
+	(*headOf[entry[K, V]])(unsafe.Pointer(to)).slots = (*headOf[entry[K, V]])(unsafe.Pointer(from)).slots
+}
+
+// inlineSlots returns the slots of a node whose entries are not boxed, as an
+// array A of the node's length.
+func inlineSlots[A any](n *node) *A { return (*A)(n.slot(0, 0)) }
 
 // clearSlot lets the collector have a slot whose tag has been withdrawn.
 func clearSlot[K comparable, V any](n *node, i uint) {
 	if unsafe.Sizeof(entry[K, V]{}) > maxInline {
-		seam.RacyWrite(slotOf[*entry[K, V]](n, i), nil)
+		seam.RacyWrite((**entry[K, V])(n.slot(i, wordSize)), nil)
 		return
 	}
-	seam.RacyWrite(slotOf[entry[K, V]](n, i), entry[K, V]{})
+	seam.RacyWrite((*entry[K, V])(n.slot(i, unsafe.Sizeof(entry[K, V]{}))), entry[K, V]{})
 }
 
 // slab is a run of unused heads from one allocation.
@@ -157,9 +170,7 @@ func newOverflow[K comparable, V any](next *node) (n *node) {
 		n = &new(overflowOf[entry[K, V]]).node
 	}
 	n.publish(emptyTags(seam.OverflowSlots))
-	if next != nil {
-		n.next.Store(next)
-	}
+	seam.InitPointer(&n.next, next)
 	return n
 }
 

@@ -19,7 +19,7 @@ import (
 // the waiting callers runs its own f.
 func (m *Map[K, V]) LoadOrCompute(key K, f func() V) (actual V, loaded bool) {
 	var c cursor
-	if actual, loaded = m.find(key, &c); !loaded {
+	if actual, loaded = m.inlineFind()(key, &c); !loaded {
 		demand(f != nil, "LoadOrCompute: the loader is nil")
 		actual, loaded, _ = m.load(forever, &c, key, func(context.Context) (V, error) { return f(), nil })
 	}
@@ -171,7 +171,7 @@ func copyReservations[K comparable](n *node, part forwarding.Part, rest *node) *
 		r := n.reservation()
 		moved := newReservation(reservedKey[K](r), r.hash)
 		moved.loader = r.loader
-		moved.next.Store(rest)
+		seam.InitPointer(&moved.next, rest)
 		rest = &moved.node
 	}
 	return rest
@@ -188,6 +188,6 @@ func inheritReservations[K comparable](h, source *head, part forwarding.Part) {
 	for n := last.next.Load(); n != nil; n = n.next.Load() {
 		last = n
 	}
-	last.next.Store(copies)
+	seam.InitPointer(&last.next, copies)
 	h.summarize()
 }

@@ -17,10 +17,7 @@ type Map[K comparable, V any] struct {
 
 // Load returns the value for key, and whether there is one. It takes no lock
 // and writes no shared memory.
-func (m *Map[K, V]) Load(key K) (value V, ok bool) {
-	value, ok = m.find(key, nil)
-	return
-}
+func (m *Map[K, V]) Load(key K) (value V, ok bool) { return m.inlineFind()(key, nil) }
 
 // Store sets the value for key.
 func (m *Map[K, V]) Store(key K, value V) { m.Swap(key, value) }
@@ -29,7 +26,7 @@ func (m *Map[K, V]) Store(key K, value V) { m.Swap(key, value) }
 // was one.
 func (m *Map[K, V]) Swap(key K, value V) (previous V, loaded bool) {
 	var c cursor
-	previous, loaded = m.find(key, &c)
+	previous, loaded = m.inlineFind()(key, &c)
 	if !c.upgrade() {
 		if m.fill(&c, key, value) {
 			return previous, false
@@ -37,7 +34,12 @@ func (m *Map[K, V]) Swap(key K, value V) (previous V, loaded bool) {
 		previous, loaded = m.lock(&c, key)
 	}
 	previous = current[K](&c, previous)
-	m.put(&c, key, value, loaded)
+	if loaded {
+		m.overwrite(&c, key, value)
+	} else {
+		m.insert(&c, key, value)
+		m.commit(&c, 1)
+	}
 	return previous, loaded
 }
 
@@ -45,7 +47,7 @@ func (m *Map[K, V]) Swap(key K, value V) (previous V, loaded bool) {
 // a lock. Otherwise it stores value, and returns it and false.
 func (m *Map[K, V]) LoadOrStore(key K, value V) (actual V, loaded bool) {
 	var c cursor
-	if actual, loaded = m.find(key, &c); loaded {
+	if actual, loaded = m.inlineFind()(key, &c); loaded {
 		return actual, true
 	}
 	if !c.upgrade() {
@@ -57,7 +59,8 @@ func (m *Map[K, V]) LoadOrStore(key K, value V) (actual V, loaded bool) {
 			return actual, true
 		}
 	}
-	m.put(&c, key, value, false)
+	m.insert(&c, key, value)
+	m.commit(&c, 1)
 	return value, false
 }
 
@@ -79,7 +82,7 @@ func (m *Map[K, V]) LoadAndDelete(key K) (value V, loaded bool) {
 func (m *Map[K, V]) CompareAndSwap(key K, old, new V) (swapped bool) {
 	var c cursor
 	if swapped = m.lockEqual(&c, key, old); swapped {
-		m.put(&c, key, new, true)
+		m.overwrite(&c, key, new)
 	}
 	return swapped
 }
@@ -96,7 +99,7 @@ func (m *Map[K, V]) CompareAndDelete(key K, old V) (deleted bool) {
 
 // lockPresent returns key's value with its bin locked, or false with no lock.
 func (m *Map[K, V]) lockPresent(c *cursor, key K) (value V, ok bool) {
-	if value, ok = m.find(key, c); !ok && c.loader == nil {
+	if value, ok = m.inlineFind()(key, c); !ok && c.loader == nil {
 		return value, false
 	}
 	if !c.upgrade() {

@@ -1,7 +1,10 @@
 package chm
 
 import (
+	"math/bits"
+
 	"github.com/concurrent/concurrent/forwarding"
+	"github.com/concurrent/concurrent/internal/keyhash"
 	"github.com/concurrent/concurrent/internal/seam"
 	"github.com/concurrent/concurrent/treebin"
 )
@@ -81,36 +84,42 @@ func (mv *mover[K, V]) split(i uint64, left int) bool {
 // The high head stays locked to the end: it shares boxes with h, and an
 // overwrite would recycle one that h's readers still trust.
 func (mv *mover[K, V]) splitChain(h *head, low, high forwarding.Part, left int) {
+	overflow := h.next.Load()
+	leaving := mv.highSlots(&h.node)
 	var buffer [seam.MaxChain / 2]slotSet
-	leaving := buffer[:0] // for each node, the slots that go high
-	for n := &h.node; n != nil; n = n.next.Load() {
-		leaving = append(leaving, mv.highSlots(n))
+	leavingOverflow := buffer[:0]
+	for n := overflow; n != nil; n = n.next.Load() {
+		leavingOverflow = append(leavingOverflow, mv.highSlots(n))
 	}
 	mv.held[0] = nil
 
-	spare := mv.from.Shared.spare
+	spare, seen := mv.from.Shared.spare, h.tags()
 	upper := chainBuilder{head: takeHead[K, V](&mv.heads, left), spare: spare}
 	upper.head.lock.InitLocked()
-	overflow := h.next.Load()
-	upper.rest = copyReservations[K](overflow, high, nil)
-	for i, n := 0, &h.node; n != nil; i, n = i+1, n.next.Load() {
-		copySlots[K, V](&upper, n, leaving[i])
+	copyAllSlots[K, V](upper.head, h)
+	upper.head.publish(seen)
+	withdraw[K, V](&upper.head.node, seen.used()&^leaving)
+	if overflow != nil {
+		upper.rest = copyReservations[K](overflow, high, nil)
+		for i, n := 0, overflow; n != nil; i, n = i+1, n.next.Load() {
+			copySlots[K, V](&upper, n, leavingOverflow[i])
+		}
+		upper.finish()
 	}
-	upper.finish()
 
 	h.setMeta(h.meta() | metaSplitting)
-	mv.to.Bin(low.Index).Store(h)
-	mv.to.Bin(high.Index).Store(upper.head)
+	seam.InitPointer(mv.to.Bin(low.Index), h)
+	seam.InitPointer(mv.to.Bin(high.Index), upper.head)
 	mv.from.Bin(low.Index).Store(marker)
-	withdraw[K, V](&h.node, leaving[0])
+	withdraw[K, V](&h.node, leaving)
 
 	if overflow != nil {
 		// Pull the low keys of the overflow into the slots just freed.
 		compactedOverflow.Hit()
 		h.advance()
 		lower := chainBuilder{head: h, spare: spare, rest: copyReservations[K](overflow, low, nil)}
-		for i, n := 1, overflow; n != nil; i, n = i+1, n.next.Load() {
-			copySlots[K, V](&lower, n, n.tags().used()&^leaving[i])
+		for i, n := 0, overflow; n != nil; i, n = i+1, n.next.Load() {
+			copySlots[K, V](&lower, n, n.tags().used()&^leavingOverflow[i])
 		}
 		// A reader may have passed the head before its key arrived there.
 		h.advance()
@@ -124,14 +133,11 @@ func (mv *mover[K, V]) splitChain(h *head, low, high forwarding.Part, left int) 
 
 // highSlots returns the slots of n whose keys belong in the high bin.
 func (mv *mover[K, V]) highSlots(n *node) (high slotSet) {
-	bit := uint64(mv.from.Len())
+	hasher, shift := &mv.from.Shared.hasher, bits.TrailingZeros(uint(mv.from.Len()))
 	for s := n.tags().used(); s != 0; s = s.rest() {
-		// No branch on the hash: it would be mispredicted half the time.
-		var goes slotSet
-		if mv.m.hash(mv.from, entryAt[K, V](n, s.first()).key)&bit != 0 {
-			goes = s & -s
-		}
-		high |= goes
+		hash := keyhash.Inline[K]()(hasher, entryAt[K, V](n, s.first()).key)
+		// A branch on the hash would be mispredicted half the time.
+		high |= s & -s * slotSet(hash>>(shift&63)&1)
 	}
 	return high
 }
@@ -236,7 +242,7 @@ func copySlots[K comparable, V any](b *chainBuilder, from *node, slots slotSet) 
 
 func (b *chainBuilder) finish() {
 	if b.rest != nil {
-		b.head.next.Store(b.rest)
+		seam.InitPointer(&b.head.next, b.rest)
 		b.head.summarize()
 	}
 }

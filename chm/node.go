@@ -78,6 +78,13 @@ func (h *head) intact(mark binlock.Mark, n *node, seen tags) bool {
 	return n.tags() == seen && h.lock.Unchanged(mark)
 }
 
+// still is intact for the head itself, but cheaper and stricter: it also fails if
+// a lock bit has changed.
+func (h *head) still(mark binlock.Mark, seen tags) bool {
+	seam.ReadFence()
+	return uint64(h.tags()^seen)|uint64(h.lock.Load()^mark) == 0
+}
+
 // advance ends one step of a longer critical section. The load keeps later
 // plain writes behind the new version on weakly ordered hardware.
 func (h *head) advance() {

@@ -146,12 +146,13 @@ func parallel[K comparable, V any](ctx context.Context, m *Map[K, V], workers in
 	j := new(job)
 	cancel := func() { j.stop(func() { j.err = ctx.Err() }) }
 	scan := func(yield func(K, V) bool) {
+		var s scanner[K, V]
 		for ctx.Err() == nil {
 			start := int(j.claimed.Add(int64(claim))) - claim
-			if start >= bins ||
-				!m.scan(t, uint64(start), min(claim, bins-start), yield) ||
-				start == 0 && !scanStrays(t, yield) {
+			if start >= bins || j.stopped.Load() {
 				return
+			}
+			for s.start(m, t, uint64(start), min(claim, bins-start), start == 0); s.next(yield) && s.each(yield); {
 			}
 		}
 		cancel()

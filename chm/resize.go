@@ -14,26 +14,34 @@ const maxBins = 1 << (min(8*wordSize, 44) - 6)
 // then a quarter full, far from both thresholds.
 const shrinkRatio = 8
 
+// roomyBins is the largest table that favours speed over memory.
+const roomyBins = 1024
+
 // capacity returns how many entries a table holds before it doubles.
 //
-// A free slot costs as much as a full one, so wider slots are packed tighter:
-// each load below is about the lowest at which an entry takes no more memory,
-// averaged over a doubling, than one allocated on its own and indexed.
+// A key in an overflow node costs a mispredicted branch, which doubles the time
+// of a cached look-up, so a small table keeps nearly all keys in heads. A large
+// one packs wider slots tighter, since a free slot costs as much as a full one:
+// each load is about the lowest at which an entry takes no more memory, averaged
+// over a doubling, than one that is allocated on its own and indexed.
 func capacity[K comparable, V any](bins int, spare bool) int {
 	if seam.Tiny {
 		return 2 * bins
 	}
-	halves := 15
+	var halves uint64 // of an entry, for each bin
 	switch size := unsafe.Sizeof(entry[K, V]{}); {
+	case bins <= roomyBins:
+		return max(bins*11/2, seam.HeadSlots-1)
 	case size <= 16:
 		halves = 13
-	case size > maxInline:
-	case size > 24:
+	case size > 24 && size <= maxInline:
 		halves = 19
 	case spare:
 		halves = 17
+	default:
+		halves = 15
 	}
-	return int(min(uint64(bins)*uint64(halves)/2, math.MaxInt))
+	return int(min(uint64(bins)*halves/2, math.MaxInt))
 }
 
 // binsFor returns the size of the smallest table that holds that many entries.
@@ -45,32 +53,18 @@ func binsFor[K comparable, V any](entries int, spare bool) int {
 	return bins
 }
 
-// counted follows a write that added delta entries, and resizes if need be.
-func (m *Map[K, V]) counted(c *cursor, delta int) {
-	t := c.table
-	total, stripes := t.Shared.gen.count.add(delta)
-	var due bool
-	if stripes == 0 {
-		limit := capacity[K, V](t.Len(), t.Shared.spare)
-		due = total > limit || delta < 0 && total < limit/shrinkRatio
-	} else {
-		// Summing reads every writer's line, so only a sample of writes does:
-		// about 64 in as many writes as there are bins. A table too small for
-		// that to be timely is caught when a chain grows.
-		period := uint64(max(8*stripes, t.Len()/64))
-		due = (c.mark.Version()+c.hash>>32)&(period-1) == 0 || c.crowded && t.Len() < 64*stripes || seam.Tiny
-	}
-	if due {
-		m.resize()
-	} else {
-		m.helpIfResizing()
-	}
+// sampled reports whether this write should sum the stripes of the count. That
+// reads every writer's line, so only about 64 do in as many writes as there are
+// bins. A table too small for that to be timely is caught when a chain grows.
+func (c *cursor) sampled(stripes int) bool {
+	bins := c.table.Len()
+	period := uint64(max(8*stripes, bins/64))
+	return (c.mark.Version()+c.hash>>32)&(period-1) == 0 || c.crowded && bins < 64*stripes || seam.Tiny
 }
 
-func (m *Map[K, V]) helpIfResizing() {
-	if t := m.root.Load(); t != nil && t.Resize() != nil {
-		m.resize()
-	}
+func (m *Map[K, V]) resizing() bool {
+	t := m.root.Load()
+	return t != nil && t.Resize() != nil
 }
 
 // resize begins a resize of the root table if one is due, and helps with one

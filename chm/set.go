@@ -23,7 +23,7 @@ func (s *Set[K]) Remove(key K) bool {
 
 // Contains reports whether key is in the set.
 func (s *Set[K]) Contains(key K) (ok bool) {
-	_, ok = s.m.find(key, nil)
+	_, ok = s.m.Load(key)
 	return
 }
 

@@ -109,7 +109,7 @@ func (s *sweeper[K, V]) sweepChain(p forwarding.Part) {
 		for used := n.tags().used(); used != 0 && !s.stopped; used = used.rest() {
 			c.node, c.slot = n, used.first()
 			e := entryAt[K, V](n, c.slot)
-			if shared && !p.Holds(s.m.hash(c.table, e.key)) {
+			if shared && !p.Holds(hashIn(c.table, e.key)) {
 				continue
 			}
 			var value V
@@ -123,7 +123,7 @@ func (s *sweeper[K, V]) sweepChain(p forwarding.Part) {
 			case op != Update:
 				op.refuse()
 			case inPlace[V](c.table):
-				overwriteInPlace[K](c, value)
+				overwriteInPlace(n, &e.value, value)
 			default:
 				// The spare may be a slot that this sweep has just freed.
 				c.head.advance()

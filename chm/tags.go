@@ -68,4 +68,14 @@ func (s slotSet) first() uint { return uint(bits.TrailingZeros64(uint64(s))) / 8
 
 func (s slotSet) rest() slotSet { return s & (s - 1) }
 
+// list returns the slots' numbers, a byte each, from the lowest byte on.
+func (s slotSet) list() uint64 { return slotLists[uint8(s>>7*0x0102040810204080>>56)] }
+
+var slotLists = func() (lists [256]uint64) {
+	for set := 1; set < len(lists); set++ {
+		lists[set] = lists[set&(set-1)]<<8 | uint64(bits.TrailingZeros(uint(set)))
+	}
+	return lists
+}()
+
 func (s slotSet) len() int { return int(s >> 7 * everyByte >> 56) }

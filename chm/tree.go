@@ -1,6 +1,7 @@
 package chm
 
 import (
+	"github.com/concurrent/concurrent/internal/escape"
 	"github.com/concurrent/concurrent/internal/keyhash"
 	"github.com/concurrent/concurrent/internal/seam"
 	"github.com/concurrent/concurrent/treebin"
@@ -43,7 +44,7 @@ func (m *Map[K, V]) removeFromTree(c *cursor, key K) {
 	root := treeOf[K, V](c.head)
 	c.run(func() {
 		tree := root.Load()
-		root.Store(tree.Delete(tree.Find(rankOf(c.hash, key), keyhash.Hide(&key))))
+		root.Store(tree.Delete(tree.Find(rankOf(c.hash, key), escape.Hide(&key))))
 	})
 	m.untreeifyIfSmall(c)
 }
@@ -108,7 +109,7 @@ func (m *Map[K, V]) asTree(t *table, h *head) *treebin.Tree[K, V] {
 
 func (m *Map[K, V]) insertAll(t *table, tree *treebin.Tree[K, V], h *head) *treebin.Tree[K, V] {
 	eachEntry(h, func(_ uint64, key K, value V) {
-		tree = tree.Insert(rankOf(m.hash(t, key), key), key, value)
+		tree = tree.Insert(rankOf(hashIn(t, key), key), key, value)
 	})
 	return tree
 }

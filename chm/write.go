@@ -41,42 +41,63 @@ func (m *Map[K, V]) fill(c *cursor, key K, value V) bool {
 		return false
 	}
 	filledBin.Hit()
-	m.counted(c, 1)
+	m.commit(c, 1)
 	return true
 }
 
 // put stores the entry at c and unlocks.
 func (m *Map[K, V]) put(c *cursor, key K, value V, present bool) {
-	switch {
-	case !present:
-		m.insert(c, key, value)
-		m.commit(c, 1)
-	case c.node != nil && inPlace[V](c.table):
-		overwriteInPlace[K](c, value)
-		m.checkBin(c)
-		c.head.lock.Unlock()
-		m.helpIfResizing()
-	default:
-		m.replace(c, key, value)
-		m.commit(c, 0)
-	}
-}
-
-// commit unlocks a bin that has changed, and gained delta entries.
-func (m *Map[K, V]) commit(c *cursor, delta int) {
-	m.checkBin(c)
-	c.head.lock.UnlockAdvance()
-	if delta == 0 {
-		m.helpIfResizing()
+	if present {
+		m.overwrite(c, key, value)
 		return
 	}
-	m.counted(c, delta)
+	m.insert(c, key, value)
+	m.commit(c, 1)
+}
+
+// overwrite replaces the entry at c and unlocks.
+func (m *Map[K, V]) overwrite(c *cursor, key K, value V) {
+	if n := c.node; n != nil && inPlace[V](c.table) {
+		overwriteInPlace(n, &entryAt[K, V](n, c.slot).value, value)
+		m.checkBin(c)
+		c.head.lock.Unlock()
+	} else {
+		m.replace(c, key, value)
+		m.checkBin(c)
+		c.head.lock.UnlockAdvance()
+	}
+	if m.resizing() {
+		m.resize()
+	}
 }
 
 // release unlocks a bin that has not changed.
 func (m *Map[K, V]) release(c *cursor) {
 	c.head.lock.Unlock()
-	m.helpIfResizing() // a resize may have been waiting for this bin
+	if m.resizing() { // it may have been waiting for this bin
+		m.resize()
+	}
+}
+
+// commit unlocks a bin that has gained delta entries, unless it was filled with
+// no lock. Then it counts them, and resizes if need be.
+func (m *Map[K, V]) commit(c *cursor, delta int) {
+	if c.head != nil {
+		m.checkBin(c)
+		c.head.lock.UnlockAdvance()
+	}
+	t := c.table
+	count := &t.Shared.gen.count
+	var due bool
+	if total, ok := count.addAlone(delta); ok {
+		limit := capacity[K, V](t.Len(), t.Shared.spare)
+		due = total > limit || delta < 0 && total < limit/shrinkRatio && m.mayShrink(t)
+	} else {
+		due = c.sampled(count.addStriped(delta))
+	}
+	if due || m.resizing() {
+		m.resize()
+	}
 }
 
 // insert adds an absent key. It takes effect when the tag is published.
@@ -124,9 +145,9 @@ func (m *Map[K, V]) overflow(c *cursor, key K, value V) *node {
 // overwriteInPlace takes effect at the store of the value. Publishing the tags
 // unchanged orders that store after the writes that made the value, and the
 // reader's second look at them completes the pair.
-func overwriteInPlace[K comparable, V any](c *cursor, value V) {
-	c.node.publish(c.node.tags())
-	seam.RacyWrite(&entryAt[K, V](c.node, c.slot).value, value)
+func overwriteInPlace[V any](n *node, place *V, value V) {
+	n.publish(n.tags())
+	seam.RacyWrite(place, value)
 }
 
 // replace overwrites an entry by way of its node's spare slot. It takes effect
@@ -158,13 +179,15 @@ func (m *Map[K, V]) replace(c *cursor, key K, value V) {
 	}
 }
 
-// remove deletes the entry at c and unlocks.
+// remove deletes the entry at c and unlocks. It takes effect when the tag is
+// withdrawn.
 func (m *Map[K, V]) remove(c *cursor, key K) {
-	if c.node == nil {
+	if n := c.node; n == nil {
 		m.removeFromTree(c, key)
 	} else {
-		withdraw[K, V](c.node, only(c.slot))
-		if c.node != &c.head.node {
+		n.publish(n.tags().without(only(c.slot)))
+		clearSlot[K, V](n, c.slot)
+		if n != &c.head.node {
 			c.head.tidy()
 		}
 	}

@@ -22,13 +22,13 @@ const (
 	classString                 // a string
 	classInterface              // an interface
 	classFields                 // runs of plain memory and strings
+	classCustom                 // a user's function
 )
 
-// Hasher hashes the keys of one map. The zero Hasher is of none of the classes
-// that have a shortcut.
+// Hasher hashes the keys of one map.
 type Hasher struct {
 	seed, seed2 uint64
-	fields      *[]field
+	detail      unsafe.Pointer // to the fields, or to the custom function
 	class       class
 	// Inexact is set if the type may hold a float. Then equal keys may differ,
 	// as 0 and -0 do, and a key may be unequal to itself.
@@ -55,12 +55,11 @@ func For[K comparable]() Hasher {
 	return h
 }
 
-// Seed returns the seed, for a caller that has a hash function of its own.
-func (h *Hasher) Seed() uint64 { return h.seed }
-
-// WithoutShortcuts returns h, changed so that the Is functions all report false.
-func (h Hasher) WithoutShortcuts() Hasher {
-	h.class = classOther
+// Custom returns a Hasher that calls *hash. It hides keys from escape analysis
+// like any other, so its caller must make them escape.
+func Custom[K comparable](hash *func(key K, seed uint64) uint64) Hasher {
+	h := For[K]()
+	h.class, h.detail = classCustom, unsafe.Pointer(hash)
 	return h
 }
 
@@ -89,7 +88,7 @@ func analyseComposite(t reflect.Type) Hasher {
 	case l.inexact || len(l.fields) > maxFields:
 		return Hasher{class: classOther, Inexact: l.inexact}
 	case len(l.fields) != 1 || l.fields[0].size != size:
-		return Hasher{class: classFields, fields: &l.fields}
+		return Hasher{class: classFields, detail: unsafe.Pointer(&l.fields)}
 	case size <= 8 && size == uintptr(t.Align()):
 		return Hasher{class: classWord}
 	case size == 16:
@@ -139,15 +138,4 @@ func (l *layout) addMemory(offset, size uintptr) {
 func isPlain(kind reflect.Kind) bool {
 	return reflect.Bool <= kind && kind <= reflect.Uintptr ||
 		kind == reflect.Pointer || kind == reflect.UnsafePointer || kind == reflect.Chan
-}
-
-// Hide returns *key in a way that escape analysis cannot follow, so that a
-// look-up does not move its key to the heap. The result must not outlive the
-// caller, or reach user code. A pointer into a stack may hash differently once
-// the stack moves, which is harmless: no stored key points into a stack.
-//
-//go:norace
-func Hide[K any](key *K) K {
-	address := uintptr(unsafe.Pointer(key))
-	return **(**K)(unsafe.Pointer(&address))
 }

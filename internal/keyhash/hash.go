@@ -1,13 +1,13 @@
 package keyhash
 
 import (
-	"encoding/binary"
 	"hash/maphash"
 	"math/bits"
 	"reflect"
 	"unsafe"
 
-	"github.com/zeebo/xxh3"
+	"github.com/concurrent/concurrent/internal/escape"
+	"github.com/concurrent/concurrent/internal/seam"
 )
 
 // Odd multipliers with well-spread bits: the fractional parts of the golden
@@ -16,10 +16,6 @@ const (
 	mixA = 0x9e3779b97f4a7c15
 	mixB = 0xbb67ae8584caa73b
 )
-
-// maxXXH3 is the longest input for xxh3. Beyond it the seeded form is slower
-// than maphash, and has inputs that collide under many seeds.
-const maxXXH3 = 240
 
 var (
 	processSeed = maphash.MakeSeed()
@@ -31,49 +27,85 @@ func fold(a, b uint64) uint64 {
 	return hi ^ lo
 }
 
-// Mix hashes one word. It folds twice: after one fold, words that differ only
+// mix hashes one word. It folds twice: after one fold, words that differ only
 // in their high bits collide whatever the seed.
-func (h *Hasher) Mix(word uint64) uint64 { return fold(fold(word^h.seed, mixA), mixB) }
+func (h *Hasher) mix(word uint64) uint64 { return fold(fold(word^h.seed, mixA), mixB) }
 
 func (h *Hasher) mixPair(a, b uint64) uint64 { return fold(fold(a^h.seed, b^h.seed2), mixB) }
 
 // Of hashes key. It panics if key holds a value that is not comparable.
-//
-// The Is functions below, each with its hash, are the same cases in a form
-// that inlines. Their tests of size fold away at compile time.
-func Of[K comparable](h *Hasher, key K) uint64 {
-	p := unsafe.Pointer(&key)
-	switch {
-	case IsWord(h, key):
-		return h.Mix(Word(key))
-	case IsString(h, key):
-		return h.String(*(*string)(p))
-	case IsPair(h, key):
-		return Pair(h, key)
-	case IsInterface(h, key):
-		if HoldsPointer(key) {
-			return Pointer(h, key)
+func Of[K comparable](h *Hasher, key K) uint64 { return Inline[K]()(h, key) }
+
+// Inline returns Of in a form that the compiler expands in place: it allows ten
+// times its usual budget to a function literal that is called once. The tests of
+// size and alignment fold away there.
+func Inline[K comparable]() func(*Hasher, K) uint64 {
+	return func(h *Hasher, key K) uint64 {
+		p := unsafe.Pointer(&key)
+		switch {
+		case unsafe.Sizeof(key) <= 8 && h.class == classWord:
+			return h.mix(readWord(p, unsafe.Sizeof(key)))
+		case isStringShaped(key) && h.class == classString && isShort(*(*string)(p)):
+			return h.short(*(*string)(p))
+		case isStringShaped(key) && h.class == classInterface:
+			if holdsType(p) {
+				return h.pointer(p)
+			}
+			return h.boxed(p, key)
+		case unsafe.Sizeof(key) == 16 && h.class == classPair:
+			return h.mixPair(read64(p, 0), read64(p, 8))
+		case unsafe.Sizeof(key) <= maxMedium && h.class == classMemory:
+			return h.short(unsafe.String((*byte)(p), unsafe.Sizeof(key)))
+		case h.class == classFields:
+			return h.fields(p)
 		}
-		return h.boxed(*(*uintptr)(p), any(key))
-	case h.class == classMemory:
-		return h.memory(p, unsafe.Sizeof(key))
-	case h.class == classFields:
-		return h.composite(p)
+		return other(h, key)
 	}
-	return h.Mix(maphash.Comparable(processSeed, Hide(&key)))
+}
+
+// other hashes the keys for which one more call does not matter.
+//
+// Keys are hidden from maphash, which would move them to the heap in case they
+// point into a stack and the stack moves. That is harmless in a look-up, since no
+// stored key points into a stack.
+func other[K comparable](h *Hasher, key K) uint64 {
+	switch p := unsafe.Pointer(&key); {
+	case isStringShaped(key) && h.class == classString:
+		return h.bytes(*(*string)(p))
+	case h.class == classMemory:
+		return h.bytes(unsafe.String((*byte)(p), unsafe.Sizeof(key)))
+	case h.class != classCustom:
+		return h.mix(maphash.Comparable(processSeed, escape.Hide(&key)))
+	case h.Inexact:
+		Check(key) // whatever the user's function would do
+	}
+	hash := (*(*func(K, uint64) uint64)(h.detail))(escape.Hide(&key), h.seed)
+	if seam.Tiny {
+		return hash // tests choose bins and tags
+	}
+	// Bins take the bottom of a hash and tags the top, and a user's may be weak
+	// in either.
+	return h.mix(hash)
 }
 
 // Tie returns a second hash of key, independent of every Hasher. It panics if
 // key holds a value that is not comparable.
-func Tie[K comparable](key K) uint64 { return maphash.Comparable(tieSeed, Hide(&key)) }
+func Tie[K comparable](key K) uint64 { return maphash.Comparable(tieSeed, escape.Hide(&key)) }
 
-// IsWord reports whether key's hash is h.Mix(Word(key)).
-func IsWord[K any](h *Hasher, key K) bool { return unsafe.Sizeof(key) <= 8 && h.class == classWord }
+// Check panics if key holds a value that is not comparable.
+func Check[K comparable](key K) {
+	if unsafe.Sizeof(key) >= unsafe.Sizeof(any(nil)) && reflect.TypeFor[K]().Kind() != reflect.String {
+		Tie(key)
+	}
+}
 
-// Word returns the bits of a key for which IsWord is true.
-func Word[K any](key K) uint64 {
-	p := unsafe.Pointer(&key)
-	switch unsafe.Sizeof(key) {
+// isStringShaped reports whether key could be a string or an interface.
+func isStringShaped[K any](key K) bool {
+	return unsafe.Sizeof(key) == unsafe.Sizeof("") && unsafe.Alignof(key) == unsafe.Alignof("")
+}
+
+func readWord(p unsafe.Pointer, size uintptr) uint64 {
+	switch size {
 	case 8:
 		return *(*uint64)(p)
 	case 4:
@@ -84,80 +116,98 @@ func Word[K any](key K) uint64 {
 	return uint64(*(*uint8)(p))
 }
 
-// IsPair reports whether Pair hashes key.
-func IsPair[K any](h *Hasher, key K) bool { return unsafe.Sizeof(key) == 16 && h.class == classPair }
+// The first word of a reflect.Type, and of an empty interface that holds one.
+var typeAsType, typeAsAny = firstWord(reflect.TypeFor[int]()), firstWord[any](reflect.TypeFor[int]())
 
-// Pair hashes a key for which IsPair is true.
-func Pair[K any](h *Hasher, key K) uint64 {
-	b := (*[16]byte)(unsafe.Pointer(&key))
-	return h.mixPair(binary.LittleEndian.Uint64(b[:]), binary.LittleEndian.Uint64(b[8:]))
+func firstWord[I any](i I) uintptr { return *(*uintptr)(unsafe.Pointer(&i)) }
+
+// holdsType reports whether the interface at p holds a reflect.Type. That is the
+// commonest pointer in an interface key, and can be told from one word.
+func holdsType(p unsafe.Pointer) bool {
+	return *(*uintptr)(p) == typeAsType || *(*uintptr)(p) == typeAsAny
 }
 
-// IsString reports whether key is a string.
-func IsString[K any](h *Hasher, key K) bool {
-	return unsafe.Sizeof(key) == unsafe.Sizeof("") && h.class == classString
-}
-
-// String hashes a string.
-func (h *Hasher) String(s string) uint64 {
-	if len(s) > maxXXH3 {
-		return h.Mix(maphash.String(processSeed, s))
-	}
-	return xxh3.HashStringSeed(s, h.seed)
-}
-
-// IsInterface reports whether key is an interface.
-func IsInterface[K any](h *Hasher, key K) bool {
-	return unsafe.Sizeof(key) == unsafe.Sizeof(any(nil)) && h.class == classInterface
-}
-
-// HoldsPointer reports whether an interface key holds a pointer.
-func HoldsPointer[K any](key K) bool { return reflect.ValueOf(key).Kind() == reflect.Pointer }
-
-// Pointer hashes an interface key that holds a pointer. Two such keys are equal
-// exactly when their two words are.
-func Pointer[K any](h *Hasher, key K) uint64 {
-	words := (*[2]uintptr)(unsafe.Pointer(&key))
+// pointer hashes the interface at p, which holds a pointer. Two such interfaces
+// are equal exactly when their two words are.
+func (h *Hasher) pointer(p unsafe.Pointer) uint64 {
+	words := (*[2]uintptr)(p)
 	return h.mixPair(uint64(words[0]), uint64(words[1]))
 }
 
-// boxed hashes the value inside an interface whose first word is typeWord.
-func (h *Hasher) boxed(typeWord uintptr, key any) uint64 {
-	switch v := reflect.ValueOf(key); {
-	case v.Kind() == reflect.String:
-		return h.String(v.String())
-	case v.CanInt():
-		return h.mixPair(uint64(typeWord), uint64(v.Int()))
-	case v.CanUint():
-		return h.mixPair(uint64(typeWord), v.Uint())
-	}
-	// maphash ignores the type, and context-style keys differ in nothing else.
-	return h.mixPair(uint64(typeWord), maphash.Comparable(processSeed, Hide(&key)))
-}
-
-func (h *Hasher) memory(p unsafe.Pointer, size uintptr) uint64 {
-	return h.String(unsafe.String((*byte)(p), size))
-}
-
-func (h *Hasher) composite(key unsafe.Pointer) uint64 {
-	var hash uint64
-	for _, f := range *h.fields {
-		var word uint64
-		switch p := unsafe.Add(key, f.offset); f.size {
-		case 0:
-			word = h.String(*(*string)(p))
-		case 8:
-			word = binary.LittleEndian.Uint64((*[8]byte)(p)[:])
-		case 4:
-			word = uint64(binary.LittleEndian.Uint32((*[4]byte)(p)[:]))
-		case 2:
-			word = uint64(binary.LittleEndian.Uint16((*[2]byte)(p)[:]))
-		case 1:
-			word = uint64(*(*byte)(p))
+// boxed hashes the interface at p, which holds value.
+func (h *Hasher) boxed(p unsafe.Pointer, value any) uint64 {
+	var word uint64
+	if s, ok := value.(string); ok {
+		if isShort(s) {
+			return h.short(s)
+		}
+		return h.bytes(s)
+	} else if i, ok := value.(int); ok {
+		word = uint64(i)
+	} else {
+		switch v := reflect.ValueOf(value); {
+		case v.Kind() == reflect.Pointer:
+			return h.pointer(p)
+		case v.CanInt():
+			word = uint64(v.Int())
+		case v.CanUint():
+			word = v.Uint()
 		default:
-			word = h.memory(p, f.size)
+			word = maphash.Comparable(processSeed, escape.Hide(&value))
+		}
+	}
+	// The type counts too: keys such as a context's differ in nothing else.
+	return h.mixPair(uint64(*(*uintptr)(p)), word)
+}
+
+func (h *Hasher) fields(key unsafe.Pointer) uint64 {
+	var hash uint64
+	for _, f := range *(*[]field)(h.detail) {
+		var word uint64
+		switch p := unsafe.Add(key, f.offset); {
+		case f.size == 0 && isShort(*(*string)(p)):
+			word = h.short(*(*string)(p))
+		case f.size == 8:
+			word = read64(p, 0)
+		case f.size == 4:
+			word = read32(p, 0)
+		case f.size == 1:
+			word = uint64(*(*byte)(p))
+		case f.size == 0:
+			word = h.bytes(*(*string)(p))
+		default:
+			word = h.bytes(unsafe.String((*byte)(p), f.size))
 		}
 		hash = fold(hash^h.seed, word^h.seed2)
 	}
 	return fold(hash, mixB)
+}
+
+// InlineEqual returns == for the keys of a Hasher, to be expanded as Inline is.
+// It takes the branches that the hash has just taken, which are then predictable.
+func InlineEqual[K comparable]() func(h *Hasher, a, b K) bool {
+	return func(h *Hasher, a, b K) bool {
+		if isStringShaped(a) {
+			p, q := unsafe.Pointer(&a), unsafe.Pointer(&b)
+			if h.class == classString && isShort(*(*string)(p)) {
+				return equalShort(*(*string)(p), *(*string)(q))
+			}
+			if h.class == classInterface {
+				return equalBoxed(a, b)
+			}
+		}
+		return a == b
+	}
+}
+
+func equalBoxed(a, b any) bool {
+	if x, ok := a.(string); ok && isShort(x) {
+		y, ok := b.(string)
+		return ok && equalShort(x, y)
+	}
+	if x, ok := a.(int); ok {
+		y, ok := b.(int)
+		return ok && x == y
+	}
+	return a == b
 }

@@ -2,6 +2,8 @@
 
 package seam
 
+import "unsafe"
+
 // RacyRead copies *src while a writer may be changing it. The result may be
 // torn: the caller must validate it before looking at it. The assignment is
 // typed, so the collector sees each pointer, and each pointer is read whole.
@@ -13,3 +15,17 @@ func RacyRead[T any](src *T) T { return *src }
 //
 //go:norace
 func RacyWrite[T any](dst *T, value T) { *dst = value }
+
+// RacyCopy is RacyRead into *dst, which is the caller's own.
+//
+//go:norace
+func RacyCopy[T any](dst, src *T) {
+	// Written as *dst = *src, an array would go through memmove in case of overlap.
+	(*[1]T)(unsafe.Pointer(dst))[0] = *src
+}
+
+// RacyEqual compares *src, which a writer may be changing, with the caller's
+// own *want. The caller must validate the answer.
+//
+//go:norace
+func RacyEqual(src, want *[16]byte) bool { return *src == *want }
