@@ -95,7 +95,8 @@ func runTrials(name string, trials []measure.Trial, progress io.Writer, visible 
 	}
 	// The bar is drawn only between turns, so it takes no time from them.
 	bar := progressbar.NewOptions(turns, progressbar.OptionSetDescription(name), progressbar.OptionSetWriter(progress),
-		progressbar.OptionSetVisibility(visible), progressbar.OptionThrottle(time.Second), progressbar.OptionClearOnFinish())
+		progressbar.OptionSetVisibility(visible), progressbar.OptionThrottle(time.Second), progressbar.OptionClearOnFinish(),
+		progressbar.OptionSetPredictTime(false)) // turns differ too much in length
 	results := new(measure.Results)
 	for _, trial := range trials {
 		if err := trial.Run(results, func() { _ = bar.Add(1) }); err != nil {

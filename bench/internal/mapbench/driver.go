@@ -1,7 +1,5 @@
 package mapbench
 
-import "sync"
-
 // The contenders' names.
 const (
 	subject  = "chm"
@@ -36,21 +34,11 @@ type driver[K, V comparable] interface {
 	build(size int, keys, probes []K, values *valuePool[V]) (found int)
 }
 
-// A tally runs batches of increments on one contender's map of counters.
-type tally[K comparable] interface {
-	add(key K)
-	addEach(keys []K)
-	Range(f func(K, int) bool)
-}
-
 // The "contender" that the loops are written for: any other, behind an interface.
 type (
 	boxedMap[K, V comparable]   = table[K, V]
 	boxedMaker[K, V comparable] struct{ source driver[K, V] }
-	boxedCounter[K comparable]  struct{ m tally[K] }
 )
-
-func (c boxedCounter[K]) add(key K) { c.m.add(key) }
 
 func (b boxedMaker[K, V]) newMap() table[K, V] {
 	b.source.reset()
@@ -84,25 +72,4 @@ func newDriver[K, V comparable](e entrant) (d driver[K, V]) {
 	}
 	d.reset()
 	return d
-}
-
-func newTally[K comparable](e entrant) (t tally[K]) {
-	switch e.name {
-	case subject:
-		t = chmTally[K]{chmCounter[K]{chmMaker[K, int]{}.newMap()}}
-	case baseline:
-		t = xsyncTally[K]{xsyncCounter[K]{xsyncMaker[K, int]{}.newMap()}}
-	case "syncmap":
-		t = syncmapTally[K]{syncmapCounter[K]{syncmapCounts[K]{new(sync.Map)}}}
-	case "cmap":
-		t = cmapTally[K]{cmapCounter[K]{cmapMaker[K, int]{}.newMap()}}
-	case "rwmutex":
-		t = rwmutexTally[K]{rwmutexCounter[K]{rwmutexMaker[K, int]{}.newMap()}}
-	case adapted:
-		t = adapterTally[K]{adapterCounter[K]{adapterMaker[K, int]{}.newMap()}}
-	}
-	if e.boxed {
-		t = boxedTally[K]{boxedCounter[K]{t}}
-	}
-	return t
 }

@@ -85,15 +85,3 @@ func (l *boxedLoops[K, V]) build(size int, keys, probes []K, values *valuePool[V
 	l.m = m
 	return found
 }
-
-type boxedTally[K comparable] struct{ counter boxedCounter[K] }
-
-func (t boxedTally[K]) addEach(keys []K) {
-	for _, key := range keys {
-		t.counter.add(key)
-	}
-}
-
-func (t boxedTally[K]) add(key K) { t.counter.add(key) }
-
-func (t boxedTally[K]) Range(f func(K, int) bool) { t.counter.m.Range(f) }

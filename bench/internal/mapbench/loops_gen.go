@@ -83,18 +83,6 @@ func (l *chmLoops[K, V]) build(size int, keys, probes []K, values *valuePool[V])
 	return found
 }
 
-type chmTally[K comparable] struct{ counter chmCounter[K] }
-
-func (t chmTally[K]) addEach(keys []K) {
-	for _, key := range keys {
-		t.counter.add(key)
-	}
-}
-
-func (t chmTally[K]) add(key K) { t.counter.add(key) }
-
-func (t chmTally[K]) Range(f func(K, int) bool) { t.counter.m.Range(f) }
-
 type xsyncLoops[K, V comparable] struct {
 	maker xsyncMaker[K, V]
 	m     xsyncMap[K, V]
@@ -175,18 +163,6 @@ func (l *xsyncLoops[K, V]) build(size int, keys, probes []K, values *valuePool[V
 	l.m = m
 	return found
 }
-
-type xsyncTally[K comparable] struct{ counter xsyncCounter[K] }
-
-func (t xsyncTally[K]) addEach(keys []K) {
-	for _, key := range keys {
-		t.counter.add(key)
-	}
-}
-
-func (t xsyncTally[K]) add(key K) { t.counter.add(key) }
-
-func (t xsyncTally[K]) Range(f func(K, int) bool) { t.counter.m.Range(f) }
 
 type syncmapLoops[K, V comparable] struct {
 	maker syncmapMaker[K, V]
@@ -269,18 +245,6 @@ func (l *syncmapLoops[K, V]) build(size int, keys, probes []K, values *valuePool
 	return found
 }
 
-type syncmapTally[K comparable] struct{ counter syncmapCounter[K] }
-
-func (t syncmapTally[K]) addEach(keys []K) {
-	for _, key := range keys {
-		t.counter.add(key)
-	}
-}
-
-func (t syncmapTally[K]) add(key K) { t.counter.add(key) }
-
-func (t syncmapTally[K]) Range(f func(K, int) bool) { t.counter.m.Range(f) }
-
 type cmapLoops[K, V comparable] struct {
 	maker cmapMaker[K, V]
 	m     cmapMap[K, V]
@@ -361,18 +325,6 @@ func (l *cmapLoops[K, V]) build(size int, keys, probes []K, values *valuePool[V]
 	l.m = m
 	return found
 }
-
-type cmapTally[K comparable] struct{ counter cmapCounter[K] }
-
-func (t cmapTally[K]) addEach(keys []K) {
-	for _, key := range keys {
-		t.counter.add(key)
-	}
-}
-
-func (t cmapTally[K]) add(key K) { t.counter.add(key) }
-
-func (t cmapTally[K]) Range(f func(K, int) bool) { t.counter.m.Range(f) }
 
 type rwmutexLoops[K, V comparable] struct {
 	maker rwmutexMaker[K, V]
@@ -455,18 +407,6 @@ func (l *rwmutexLoops[K, V]) build(size int, keys, probes []K, values *valuePool
 	return found
 }
 
-type rwmutexTally[K comparable] struct{ counter rwmutexCounter[K] }
-
-func (t rwmutexTally[K]) addEach(keys []K) {
-	for _, key := range keys {
-		t.counter.add(key)
-	}
-}
-
-func (t rwmutexTally[K]) add(key K) { t.counter.add(key) }
-
-func (t rwmutexTally[K]) Range(f func(K, int) bool) { t.counter.m.Range(f) }
-
 type adapterLoops[K, V comparable] struct {
 	maker adapterMaker[K, V]
 	m     adapterMap[K, V]
@@ -547,15 +487,3 @@ func (l *adapterLoops[K, V]) build(size int, keys, probes []K, values *valuePool
 	l.m = m
 	return found
 }
-
-type adapterTally[K comparable] struct{ counter adapterCounter[K] }
-
-func (t adapterTally[K]) addEach(keys []K) {
-	for _, key := range keys {
-		t.counter.add(key)
-	}
-}
-
-func (t adapterTally[K]) add(key K) { t.counter.add(key) }
-
-func (t adapterTally[K]) Range(f func(K, int) bool) { t.counter.m.Range(f) }

@@ -179,7 +179,7 @@ func (f *fixture[K, V]) countingTurn() func(entrant) ([]measure.Reading, error) 
 			}))
 		})
 		sum := 0
-		for _, count := range t.Range {
+		for _, count := range t.counts {
 			sum += count
 		}
 		return readings, cmp.Or(err, measure.Expect("the sum of the counters", sum, int(added.Load())+f.size))
