@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/concurrent/concurrent/internal/seam"
 	"github.com/concurrent/concurrent/stress"
 	"github.com/concurrent/concurrent/stress/internal/gallery"
 )
@@ -30,7 +31,12 @@ func TestGalleryIsCaught(t *testing.T) {
 	if runtime.GOMAXPROCS(0) < 2 || runtime.NumCPU() < 2 {
 		t.Skip("most of the faults need two cores")
 	}
-	for _, fault := range gallery.Faults() {
+	faults := gallery.Faults()
+	if seam.Race {
+		// The detector makes the search too slow for the narrowest windows.
+		faults = []gallery.Fault{gallery.SwapLoadsUnlocked, gallery.TablePublishedBeforeCopy, gallery.RangeFollowsResize}
+	}
+	for _, fault := range faults {
 		t.Run(fault.String(), func(t *testing.T) {
 			kind, config := symptom(fault)
 			config.Duration = 2 * time.Minute // for a busy machine; the search ends at the first failure

@@ -5,12 +5,16 @@ import (
 	"fmt"
 	"runtime"
 	"time"
+
+	"github.com/concurrent/concurrent/internal/seam"
 )
 
 const (
 	// overlapsPerSecond is the least that a second of search should yield. Two
 	// idle cores give several times as many.
 	overlapsPerSecond = 20_000
+	// raceSlowdown is about what the race detector costs a check.
+	raceSlowdown = 10
 	// maxStretch bounds the extra time that a busy machine gets.
 	maxStretch = 4
 	// shrinkTime bounds each of the two searches for a smaller history.
@@ -79,8 +83,11 @@ func (s *search) done(elapsed time.Duration) bool {
 	if s.summary.Scenarios < len(families) || elapsed < s.config.Duration {
 		return false
 	}
-	return parallelism() == 1 || elapsed/maxStretch >= s.config.Duration ||
-		float64(s.summary.Overlaps) >= overlapsPerSecond*s.config.Duration.Seconds()
+	wanted := overlapsPerSecond * s.config.Duration.Seconds()
+	if seam.Race {
+		wanted /= raceSlowdown
+	}
+	return parallelism() == 1 || elapsed/maxStretch >= s.config.Duration || float64(s.summary.Overlaps) >= wanted
 }
 
 func parallelism() int { return min(runtime.GOMAXPROCS(0), runtime.NumCPU()) }

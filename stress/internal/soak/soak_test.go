@@ -93,7 +93,7 @@ func TestFaultyMapsAreCaught(t *testing.T) {
 	}
 	for _, fault := range []gallery.Fault{
 		gallery.SwapLoadsUnlocked, gallery.LoadOrStoreSkipsRecheck, gallery.WriterSkipsTableRecheck,
-		gallery.TablePublishedBeforeCopy, gallery.RangeFollowsResize, gallery.ClearIgnoresResize,
+		gallery.TablePublishedBeforeCopy, gallery.RangeFollowsResize,
 	} {
 		t.Run(fault.String(), func(t *testing.T) {
 			workload := mapWorkload("faulty", intKeys, intValues, 1<<10, func() plainmap.Map[int, int] { return gallery.New(fault) })
@@ -161,6 +161,18 @@ func TestHeapGrowthIsCaught(t *testing.T) {
 		tombstones.LoadOrCompute(key, func() []byte { return make([]byte, 128<<10) })
 	}})
 	assert.Contains(t, faultIn(t, workload, time.Minute), "live heap grew")
+}
+
+// A hoarder ignores Clear.
+type hoarder struct{ plainmap.Map[int, uint64] }
+
+func (hoarder) Clear() {}
+
+func TestKeyThatOutlivesClearIsCaught(t *testing.T) {
+	workload := mapWorkload("faulty", intKeys, wordValues, 64, func() plainmap.Map[int, uint64] {
+		return hoarder{new(plainmap.Locked[int, uint64])}
+	})
+	assert.Contains(t, faultIn(t, workload, time.Minute), "outlived a Clear")
 }
 
 // eagerLoader lets every caller run its loader.
