@@ -182,6 +182,8 @@ func TestRacyCopiesTear(t *testing.T) {
 		v any
 	}
 	assert.Subset(t, copiesSeen(t, rich{"a", 1}, rich{"bb", "x"}), []rich{{"a", "x"}, {"bb", 1}})
+	type entry struct{ key, value int }
+	assert.Subset(t, copiesSeen(t, [2]entry{{1, 1}, {1, 1}}, [2]entry{{2, 2}, {2, 2}}), [][2]entry{{{1, 2}, {2, 2}}, {{1, 1}, {1, 2}}})
 	assert.Subset(t, []uint32{0, 1<<32 - 1}, copiesSeen[uint32](t, 0, 1<<32-1))
 }
 

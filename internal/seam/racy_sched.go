@@ -3,6 +3,7 @@
 package seam
 
 import (
+	"cmp"
 	"reflect"
 	"unsafe"
 
@@ -21,6 +22,12 @@ func RacyRead[T any](src *T) T {
 	return *value
 }
 
+// RacyCopy is RacyRead into *dst.
+func RacyCopy[T any](dst, src *T) { *dst = RacyRead(src) }
+
+// RacyEqual compares a RacyRead of src with *want.
+func RacyEqual(src, want *[16]byte) bool { return RacyRead(src) == *want }
+
 // RacyWrite sets *dst in two steps, so that a reader can come between them.
 func RacyWrite[T any](dst *T, value T) {
 	if sched.ThreadID() == 0 {
@@ -38,20 +45,20 @@ func plainRead[T any](src *T) T { return *src }
 //go:norace
 func plainWrite[T any](dst *T, value T) { *dst = value }
 
-// copyInHalves cuts at a multiple of T's alignment, so no pointer is cut.
+// copyInHalves cuts T in the middle or, if T is an array of entries, each entry.
+// It cuts at a multiple of T's alignment, so no pointer is cut.
 func copyInHalves[T any](dst, src *T, writing bool) {
-	size, align := unsafe.Sizeof(*src), unsafe.Alignof(*src)
-	pointers := pointerWords(reflect.TypeFor[T]())
+	t := reflect.TypeFor[T]()
+	size, align, unit := unsafe.Sizeof(*src), unsafe.Alignof(*src), unsafe.Sizeof(*src)
+	if t.Kind() == reflect.Array && t.Elem().Kind() == reflect.Struct {
+		unit = t.Elem().Size()
+	}
 	label, shared := "racy read", unsafe.Pointer(src)
 	if writing {
 		label, shared = "racy write", unsafe.Pointer(dst)
 	}
-	cut := size / align / 2 * align
-	for _, half := range [2][2]uintptr{{0, cut}, {cut, size}} {
-		from, to := half[0], half[1]
-		if from == to {
-			continue
-		}
+	pointers := pointerWords(t)
+	for from, to := uintptr(0), cmp.Or(unit/align/2*align, unit); from < size; from, to = to, min(to+unit, size) {
 		sched.Access(label, unsafe.Add(shared, from), to-from)
 		if writing {
 			sched.Wrote()
