@@ -1,7 +1,7 @@
 package chm
 
 import (
-	"sync"
+	"unsafe"
 
 	"github.com/concurrent/concurrent/forwarding"
 	"github.com/concurrent/concurrent/internal/keyhash"
@@ -37,14 +37,14 @@ type generation struct {
 	// They hash at random, so no resize or traversal could place them.
 	strays bin
 	// boxes recycles the boxes of overwritten entries. Nil if entries are inline.
-	boxes *sync.Pool
+	boxes unsafe.Pointer
 }
 
 // newGeneration returns the first table of an empty generation.
 func (m *Map[K, V]) newGeneration(bins int, hasher keyhash.Hasher) *table {
 	gen := new(generation)
 	if boxed[K, V]() {
-		gen.boxes = new(sync.Pool)
+		gen.boxes = newBoxes[K, V]()
 	}
 	return forwarding.NewTable[head](bins, traits{hasher: hasher, gen: gen, spare: needsSpare[V](&hasher)})
 }

@@ -2,7 +2,6 @@ package chm
 
 import (
 	"reflect"
-	"sync"
 	"unsafe"
 
 	"github.com/concurrent/concurrent/internal/seam"
@@ -80,13 +79,17 @@ func fillSlot[K comparable, V any](n *node, i uint, key K, value V) {
 	seam.RacyWrite((*entry[K, V])(n.slot(i, unsafe.Sizeof(entry[K, V]{}))), entry[K, V]{value, key})
 }
 
-// fillSlotFromPool is fillSlot for boxes, with one that an overwrite gave up.
-func fillSlotFromPool[K comparable, V any](boxes *sync.Pool, n *node, i uint, key K, value V) {
-	box, ok := boxes.Get().(*entry[K, V])
-	if !ok {
-		box = new(entry[K, V])
-	}
-	seam.RacyWrite(box, entry[K, V]{value, key})
+// boxesOf returns the pool of a generation whose entries are boxed.
+func boxesOf[K comparable, V any](g *generation) *seam.Pool[entry[K, V]] {
+	return (*seam.Pool[entry[K, V]])(g.boxes)
+}
+
+func newBoxes[K comparable, V any]() unsafe.Pointer {
+	return unsafe.Pointer(new(seam.Pool[entry[K, V]]))
+}
+
+// setBox writes a free slot of a node whose entries are boxed.
+func setBox[K comparable, V any](n *node, i uint, box *entry[K, V]) {
 	seam.RacyWrite((**entry[K, V])(n.slot(i, wordSize)), box)
 }
 

@@ -169,14 +169,14 @@ func (m *Map[K, V]) replace(c *cursor, key K, value V) {
 		return
 	}
 	// A box is recycled as a slot is, and the same second look guards it.
-	boxes, box := c.table.Shared.gen.boxes, entryAt[K, V](n, slot)
-	fillSlotFromPool(boxes, n, spare, key, value)
+	boxes := boxesOf[K, V](c.table.Shared.gen)
+	old, box := entryAt[K, V](n, slot), boxes.Get()
+	seam.RacyWrite(box, entry[K, V]{value, key})
+	setBox(n, spare, box)
 	n.publish(swapped)
 	clearSlot[K, V](n, slot)
-	seam.RacyWrite(box, entry[K, V]{})
-	if !seam.Scheduled { // a pool is not repeatable
-		boxes.Put(box)
-	}
+	seam.RacyWrite(old, entry[K, V]{})
+	boxes.Put(old)
 }
 
 // remove deletes the entry at c and unlocks. It takes effect when the tag is
