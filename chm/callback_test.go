@@ -53,6 +53,7 @@ func callIf(condition bool, f func()) {
 }
 
 func TestAbruptExitFromACallbackChangesNothing(t *testing.T) {
+	expectPaths(t, "chm: write: callback did not return")
 	forEachBinShape(t, func(t *testing.T, m intMap, n int) {
 		for _, exit := range abruptExits {
 			exit.requireEnds(t, func() { lockedCallbacks["Compute"](m, n, exit.leave) })

@@ -48,6 +48,7 @@ func TestCapacityIsHeldWithNoResize(t *testing.T) {
 }
 
 func TestPresizedMapEmptiedByManyKeepsItsCapacity(t *testing.T) {
+	needFullStrides(t)
 	const capacity, goroutines, each = 1000, 16, 500
 	m := chm.New[int, int](chm.WithCapacity(capacity))
 	m.Store(0, 0)
@@ -70,6 +71,7 @@ func TestGrowOnlyMapNeverShrinks(t *testing.T) {
 }
 
 func TestEveryWayOfAddingGrowsAndOfRemovingShrinks(t *testing.T) {
+	needFullStrides(t)
 	const n = 5000
 	for name, set := range setters {
 		m := chm.New[int, int]()
@@ -115,6 +117,7 @@ func TestSizeSwingingAboutAThresholdResizesLittle(t *testing.T) {
 }
 
 func TestEveryOperationWorksOnAHalfMovedTable(t *testing.T) {
+	expectPaths(t, "chm: read: followed a marker")
 	for _, halfMoved := range []func(*testing.T) (*chm.Map[int, int], int){halfGrown, halfShrunk} {
 		m, n := halfMoved(t)
 		requireReadable(t, m, n)
@@ -127,6 +130,26 @@ func TestEveryOperationWorksOnAHalfMovedTable(t *testing.T) {
 		}
 		assert.False(t, m.Stats().Resizing, "writes finish the move")
 		requireContents(t, maps.Collect(identities(0, n)), m)
+	}
+}
+
+func TestResizeGoesOnAroundABusyBin(t *testing.T) {
+	expectPaths(t, "forwarding: busy bin deferred", "forwarding: deferred bin retried")
+	// Two hashes, so that the busy key can be given a bin of its own.
+	for other := uint64(1); ; other++ {
+		m := chm.NewHashed[int, int](chm.Hasher[int]{Hash: func(key int, _ uint64) uint64 { return uint64(min(key, 1)) * other }})
+		m.Insert(identities(0, 100))
+		if m.Stats().LongestBin == 100 {
+			continue
+		}
+		resume := stallCompute(t, m, 0)
+		spawn(func() { m.Insert(identities(100, 1000)) }).join(t)
+		require.True(t, m.Stats().Resizing)
+		resume()
+		m.Insert(identities(0, 2000))
+		assert.Greater(t, m.Stats().Bins, 2000/16)
+		requireContents(t, maps.Collect(identities(0, 2000)), m)
+		return
 	}
 }
 

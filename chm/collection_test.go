@@ -79,24 +79,18 @@ func checkCollection[V any](t *testing.T, wrap func(*object) V) {
 		}
 	}
 
-	// Only some bins have moved, so try many maps to meet both kinds.
-	for range 8 {
+	// Mid-resize. Only some bins have moved, so try many keys to meet both kinds.
+	for range 3 {
 		w := watched[V]{m: makeMap[*object, V](builtInHash), wrap: wrap}
-		requireFreedMidResize := func(i int) {
-			w.m.Delete(w.keys[i].Value())
-			requireCollected(t, w.m, w.keys[i], w.values[i])
-			w.m.Store(w.keys[i+1].Value(), none)
-			requireCollected(t, w.m, w.values[i+1])
-			require.True(t, w.m.Stats().Resizing)
-		}
 		for i := range 4000 {
 			w.add(i)
 		}
-		for w.m.Stats().Resizing {
-			w.add(0)
-		}
 		untilResizing(t, w.m, func(int) { w.add(0); w.add(0) })
-		requireFreedMidResize(0)
+		for i := 0; w.m.Stats().Resizing && i < 20; i += 2 {
+			w.m.Delete(w.keys[i].Value())
+			w.m.Store(w.keys[i+1].Value(), none)
+			requireCollected(t, w.m, w.keys[i], w.values[i], w.values[i+1])
+		}
 	}
 }
 
@@ -111,6 +105,7 @@ func TestDeletedAndOverwrittenEntriesAreCollected(t *testing.T) {
 }
 
 func TestEntriesDeletedWhileShrinkingAreCollected(t *testing.T) {
+	needFullStrides(t)
 	w := watched[*object]{m: makeMap[*object, *object](builtInHash), wrap: func(p *object) *object { return p }}
 	for i := range 10_000 {
 		w.add(i)
@@ -122,9 +117,7 @@ func TestEntriesDeletedWhileShrinkingAreCollected(t *testing.T) {
 	}
 	untilResizing(t, w.m, deleteNext)
 	for ; w.m.Stats().Resizing; deleteNext(0) {
-		if deleted%scaled(10) == 0 || deleted%100 == 0 {
-			requireCollected(t, w.m, w.values[:deleted]...)
-		}
+		requireCollected(t, w.m, w.values[:deleted]...)
 	}
 	requireCollected(t, w.m, w.keys[:deleted]...)
 	assert.Positive(t, w.m.Stats().Shrinks)
@@ -141,6 +134,7 @@ func TestKeyOfAFailedLoaderIsCollected(t *testing.T) {
 }
 
 func TestHeapFallsAfterMostKeysAreDeleted(t *testing.T) {
+	needFullStrides(t)
 	n := scaled(1_000_000)
 	for name, empty := range map[string]func(m intMap){
 		"Delete":     func(m intMap) { deleteKeys(m, 100, n) },

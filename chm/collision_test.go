@@ -54,6 +54,23 @@ func TestLongChainBecomesATreeAndBack(t *testing.T) {
 	}
 }
 
+func TestTreesMergeWhenTheTableShrinks(t *testing.T) {
+	expectPaths(t, "chm: tree: merged")
+	// The first keys share four hashes. The others spread, and force the growth.
+	const crowded, n = 200, 5000
+	m := chm.NewHashed[int, int](chm.Hasher[int]{Hash: func(key int, _ uint64) uint64 {
+		if key < crowded {
+			key = key % 4 << 8
+		}
+		return uint64(key)
+	}})
+	m.Insert(identities(0, n))
+	deleteKeys(m, crowded, n)
+	m.DeleteFunc(func(int, int) bool { return false })
+	assert.Positive(t, m.Stats().Shrinks)
+	requireContents(t, maps.Collect(identities(0, crowded)), m)
+}
+
 func TestLookUpAmongEqualHashesIsLogarithmic(t *testing.T) {
 	const n = 2000
 	compares := 0

@@ -60,6 +60,7 @@ func TestTraversalBesideWritersRepeatsAndMissesNothing(t *testing.T) {
 }
 
 func TestTraversalOfAHalfMovedTableVisitsEachKeyOnce(t *testing.T) {
+	expectPaths(t, "chm: range: followed a marker", "chm: write: sweep followed a marker")
 	for name, traverse := range traversals {
 		t.Run(name, func(t *testing.T) {
 			m, n := halfGrown(t)
@@ -103,6 +104,7 @@ func TestRangeCallbackMayCallEveryMethod(t *testing.T) {
 }
 
 func TestRangeOutlivesGrowthAndShrinking(t *testing.T) {
+	expectPaths(t, "chm: range: sifted a bin", "chm: range: outgrown by the table")
 	const stable = 50
 	for _, sizes := range [][]int{{stable, 5000}, {5000, stable}, {5000, stable, 5000}, {500, 5000, stable, 1000, stable}} {
 		for _, visitsPerResize := range []int{1, 10} {

@@ -43,6 +43,7 @@ func TestLoaderRunsOnceForEachKeyAcrossGrowths(t *testing.T) {
 }
 
 func TestLoaderBlocksNothingButItsOwnKey(t *testing.T) {
+	expectPaths(t, "chm: loader: reservation moved")
 	forEachBinShape(t, func(t *testing.T, m intMap, n int) {
 		resume := stallLoader(t, m, n)
 		spawn(func() {
@@ -116,6 +117,7 @@ func TestCloneTakesNoReservation(t *testing.T) {
 }
 
 func TestLoadersMayNestDeeply(t *testing.T) {
+	expectPaths(t, "chm: loader: crowded a bin")
 	forEachHashing(t, func(t *testing.T, m intMap) {
 		const depth = 500
 		var calls atomic.Int32
@@ -153,6 +155,7 @@ func TestLoaderThatWritesItsOwnKeyPanics(t *testing.T) {
 }
 
 func TestFailedLoaderHandsOverToOneWaiter(t *testing.T) {
+	expectPaths(t, "chm: loader: awaited", "chm: loader: stored nothing")
 	failures := append([]abruptExit{{name: "error", leave: func() {}}}, abruptExits...)
 	forEachBinShape(t, func(t *testing.T, m intMap, n int) {
 		for _, failure := range failures {

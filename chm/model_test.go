@@ -36,7 +36,7 @@ func checkAgainstBuiltIn[K, V comparable](t *testing.T, key func(int) K, value f
 	})
 }
 
-const maxKeySpace = 250
+const maxKeySpace = 500
 
 // A model's exported methods are its actions.
 type model[K, V comparable] struct {

@@ -57,7 +57,7 @@ func asWide(i int) wideValue         { return wideValue{0: uint64(i), 31: uint64
 func asType(i int) reflect.Type      { return reflect.ArrayOf(i, reflect.TypeFor[byte]()) }
 func asRoute(i int) route            { return route{asString(i / 2), uint16(i % 2)} }
 
-// asString returns fresh memory, of every length up to 50 and then up to 500.
+// asString returns fresh memory, of every length up to 50 and then up to 1,000.
 func asString(i int) string {
 	if i <= 50 {
 		return strings.Repeat("x", i)
@@ -94,6 +94,10 @@ func shape[K, V comparable](t *testing.T, key func(int) K, value func(int) V) {
 }
 
 func TestEveryKeyClassMatchesABuiltInMap(t *testing.T) {
+	expectPaths(t, "chm: write: key unequal to itself", "chm: write: overwrote through the spare slot", "chm: write: added an overflow node",
+		"chm: write: dropped an overflow node", "chm: tree: treeified", "chm: tree: untreeified",
+		"chm: tree: split", "chm: resize: grew", "chm: resize: shrank",
+		"chm: resize: compacted an overflow", "chm: loader: reservation moved")
 	shape(t, asEmpty, asEmpty)
 	shape(t, asBool, asBool)
 	shape(t, asNumber[int8], asNumber[int8])

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/concurrent/concurrent/chm"
@@ -168,6 +169,28 @@ func untilResizing[K comparable, V any](t *testing.T, m eitherMap[K, V], write f
 	}
 	require.FailNow(t, "no resize was ever left unfinished")
 	return 0
+}
+
+// expectPaths fails the test unless each of these rare paths runs before it
+// ends. Only builds that count paths can tell.
+func expectPaths(t *testing.T, names ...string) {
+	before := seam.PathCounts()
+	if before == nil {
+		return
+	}
+	t.Cleanup(func() {
+		after := seam.PathCounts()
+		for _, name := range names {
+			assert.Greater(t, after[name], before[name], "the path %q never ran", name)
+		}
+	})
+}
+
+// needFullStrides skips a test that counts on deletes to finish a shrink.
+func needFullStrides(t *testing.T) {
+	if seam.Tiny {
+		t.Skip("with strides of one bin, the keys run out before the bins do")
+	}
 }
 
 // scaled shrinks a count in the builds that run many times slower.

@@ -34,7 +34,9 @@ const (
 
 // Load returns the value for key, and whether it is present.
 func (m *Map[K, V]) Load(key K) (value V, ok bool) {
-	return (*chm.Map[K, V])(m).Load(key)
+	// Returning the call directly would pass the compiler's budget for inlining.
+	value, ok = (*chm.Map[K, V])(m).Load(key)
+	return
 }
 
 // Store sets the value for key.
@@ -76,6 +78,9 @@ var errCancelled = errors.New("xsync: the loader cancelled")
 // valueFn runs with no lock held, as in [chm.Map.LoadOrCompute]: only other
 // writers of key wait for it.
 func (m *Map[K, V]) LoadOrCompute(key K, valueFn func() (newValue V, cancel bool)) (value V, loaded bool) {
+	if value, loaded = m.Load(key); loaded {
+		return value, true // a hit pays for no closure and no context
+	}
 	value, loaded, _ = (*chm.Map[K, V])(m).LoadOrComputeContext(context.Background(), key, func(context.Context) (V, error) {
 		if value, cancel := valueFn(); !cancel {
 			return value, nil
@@ -91,16 +96,15 @@ func (m *Map[K, V]) LoadOrCompute(key K, valueFn func() (newValue V, cancel bool
 //
 // valueFn runs under a bin's lock, so it must not write to the map.
 func (m *Map[K, V]) Compute(key K, valueFn func(oldValue V, loaded bool) (newValue V, op ComputeOp)) (actual V, ok bool) {
-	var previous V
-	actual, ok = (*chm.Map[K, V])(m).Compute(key, func(old V, loaded bool) (V, chm.Op) {
-		previous = old
+	(*chm.Map[K, V])(m).Compute(key, func(old V, loaded bool) (V, chm.Op) {
 		value, op := valueFn(old, loaded)
+		// Setting the results here keeps the method small enough to inline.
+		if actual, ok = old, loaded && op == CancelOp; op == UpdateOp {
+			actual, ok = value, true
+		}
 		return value, chm.Op(op)
 	})
-	if !ok {
-		return previous, false
-	}
-	return actual, true
+	return
 }
 
 // ComputeRange calls f at most once for each key, and applies its result to
