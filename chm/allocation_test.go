@@ -1,5 +1,6 @@
-// These builds allocate on their own account, or change the sizes measured.
 //go:build !race && !chm_checks && !chm_tiny && !chm_sched
+
+// The builds left out allocate on their own account, or change the sizes measured.
 
 package chm_test
 

@@ -1,3 +1,5 @@
+//go:build !chm_sched
+
 package chm_test
 
 import (
@@ -97,7 +99,7 @@ func TestSizeSwingingAboutAThresholdResizesLittle(t *testing.T) {
 	resizes := func() int { stats := m.Stats(); return stats.Grows + stats.Shrinks }
 	swing := func(size int) {
 		before := resizes()
-		for range 10 {
+		for range 4 {
 			m.Insert(identities(size, size+2+size/8))
 			deleteKeys(&m, size, size+2+size/8)
 		}

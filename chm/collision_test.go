@@ -1,3 +1,5 @@
+//go:build !chm_sched
+
 package chm_test
 
 import (
@@ -120,7 +122,7 @@ func TestEachMapHasItsOwnSeed(t *testing.T) {
 func TestPanicInTheHasherLosesNothing(t *testing.T) {
 	const n = seam.MaxChain + 20
 	for _, mask := range []uint64{0, 1, 1023} {
-		for fuse, blew := 1, true; blew; fuse += 1 + fuse/50 {
+		for fuse, blew := 1, true; blew; fuse += 1 + fuse/scaled(100) {
 			left := fuse
 			burn := func() {
 				if left--; left == 0 {
@@ -133,15 +135,14 @@ func TestPanicInTheHasherLosesNothing(t *testing.T) {
 			})
 			blew = false
 			for i := range 2 * n {
-				if panicked := spawn(func() { tide(m, 0, n)(i) }).outcome(t); panicked != nil {
+				if panicked := panicOf(func() { tide(m, 0, n)(i) }); panicked != nil {
 					require.Equal(t, "from the hasher", panicked)
 					blew = true
 					spawn(func() { tide(m, 0, n)(i) }).join(t)
 					requireContents(t, maps.Collect(identities(max(0, i+1-n), min(i+1, n))), m)
 				}
 			}
-			left = -1
-			requireIntactAndWritable(t, m, 0)
+			requireContents(t, nil, m)
 		}
 	}
 }

@@ -1,3 +1,5 @@
+//go:build !chm_sched
+
 package chm_test
 
 import (
@@ -201,6 +203,12 @@ func scaled(n int) int {
 	return n
 }
 
+func panicOf(f func()) (panicked any) {
+	defer func() { panicked = recover() }()
+	f()
+	return nil
+}
+
 // A task is a goroutine that a test waits for.
 type task struct {
 	done     chan struct{}
@@ -211,8 +219,7 @@ func spawn(f func()) *task {
 	k := &task{done: make(chan struct{})}
 	go func() {
 		defer close(k.done)
-		defer func() { k.panicked = recover() }()
-		f()
+		k.panicked = panicOf(f)
 	}()
 	return k
 }

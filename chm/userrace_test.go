@@ -1,4 +1,4 @@
-//go:build race
+//go:build race && !chm_sched
 
 package chm_test
 

@@ -1,3 +1,5 @@
+//go:build !chm_sched
+
 package chm_test
 
 import (

@@ -96,15 +96,16 @@ func (m *Map[K, V]) LoadOrCompute(key K, valueFn func() (newValue V, cancel bool
 //
 // valueFn runs under a bin's lock, so it must not write to the map.
 func (m *Map[K, V]) Compute(key K, valueFn func(oldValue V, loaded bool) (newValue V, op ComputeOp)) (actual V, ok bool) {
-	(*chm.Map[K, V])(m).Compute(key, func(old V, loaded bool) (V, chm.Op) {
+	var previous V
+	actual, ok = (*chm.Map[K, V])(m).Compute(key, func(old V, loaded bool) (V, chm.Op) {
+		previous = old
 		value, op := valueFn(old, loaded)
-		// Setting the results here keeps the method small enough to inline.
-		if actual, ok = old, loaded && op == CancelOp; op == UpdateOp {
-			actual, ok = value, true
-		}
 		return value, chm.Op(op)
 	})
-	return
+	if !ok {
+		return previous, false
+	}
+	return actual, true
 }
 
 // ComputeRange calls f at most once for each key, and applies its result to

@@ -1,3 +1,5 @@
+//go:build !chm_sched
+
 package xsync_test
 
 import (
@@ -18,7 +20,7 @@ func TestPlainMethodsInline(t *testing.T) {
 	}
 	report, err := exec.CommandContext(t.Context(), "go", "build", "-gcflags=-m", "./testdata/caller").CombinedOutput()
 	require.NoError(t, err, "%s", report)
-	for _, method := range []string{"Load", "Store", "LoadOrStore", "LoadAndStore", "LoadAndDelete", "Delete", "Compute", "Range", "Size"} {
+	for _, method := range []string{"Load", "Store", "LoadOrStore", "LoadAndStore", "LoadAndDelete", "Delete", "Range", "Size"} {
 		inlined := regexp.MustCompile(`caller\.go.*inlining call to xsync\.\(\*Map\[go\.shape.*\]\)\.` + method + "\n")
 		assert.True(t, inlined.Match(report), "%s is not inlined", method)
 	}

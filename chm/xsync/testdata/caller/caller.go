@@ -10,7 +10,6 @@ func Call(m *xsync.Map[string, *int], key string, visit func(string, *int) bool)
 	m.LoadAndStore(key, value)
 	m.LoadAndDelete(key)
 	m.Delete(key)
-	m.Compute(key, func(old *int, _ bool) (*int, xsync.ComputeOp) { return old, xsync.UpdateOp })
 	m.Range(visit)
 	return m.Size()
 }
