@@ -1,4 +1,6 @@
-//go:build !chm_sched
+//go:build !race && !chm_sched
+
+// These tests use one goroutine, so the race detector would only slow them.
 
 package chm_test
 
