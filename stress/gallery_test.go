@@ -32,8 +32,8 @@ func TestGalleryIsCaught(t *testing.T) {
 		t.Skip("most of the faults need two cores")
 	}
 	faults := gallery.Faults()
-	if seam.Race {
-		// The detector makes the search too slow for the narrowest windows.
+	if seam.Race || testing.Short() {
+		// The narrowest windows can take minutes in a slow build.
 		faults = []gallery.Fault{gallery.SwapLoadsUnlocked, gallery.TablePublishedBeforeCopy, gallery.RangeFollowsResize}
 	}
 	for _, fault := range faults {
