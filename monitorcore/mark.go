@@ -21,7 +21,8 @@ const (
 	// MarkWake obliges whoever next releases the lock to call [WakeSuccessor].
 	MarkWake uint64 = 1 << 61
 	// markInflated says that the side table has a monitor for the word. It
-	// changes only under the lock of that table's shard.
+	// changes only under the lock of that table's shard. A barging
+	// ReentrantLock does without it.
 	markInflated uint64 = 1 << 60
 
 	// MarkBusy covers the bits that turn a newcomer away.
