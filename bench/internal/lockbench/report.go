@@ -135,7 +135,7 @@ func chartLocks(dir string, r *measure.Results) error {
 	var throughput []report.Chart
 	for _, name := range loads {
 		throughput = append(throughput, report.Chart{
-			Title: name, X: "goroutines", Y: "acquisitions a second (higher is better)",
+			Title: name, X: "goroutines", Y: "acquisitions a second",
 			Series: over(under(name), func(c measure.Cell, lock string) float64 { return 1e9 / r.Median(c, lock, measure.NsPerOp) }),
 		})
 	}

@@ -9,7 +9,7 @@ import (
 // costs no call.
 func work(steps int) {
 	if steps > 0 {
-		multiply(steps)
+		multiply(steps) //nolint:staticcheck // the time that it takes is its purpose
 	}
 }
 

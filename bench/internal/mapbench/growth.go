@@ -83,7 +83,7 @@ func chartGrowth(dir string, r *measure.Results) error {
 	cell := r.Cells[0]
 	chart := report.Chart{
 		Title: fmt.Sprintf("Latency of one Store while a map grows to %s entries, %s", report.Count(float64(cell.Size)), cell.Shape),
-		X:     "percentile", Y: "latency (lower is better)", LogY: true, FormatY: report.Duration,
+		X:     "percentile", Y: "latency", LogY: true, FormatY: report.Duration,
 	}
 	for _, p := range percentiles {
 		chart.Ticks = append(chart.Ticks, p.name)

@@ -121,7 +121,7 @@ func (s shape[K, V]) bytesAt(contender string, size int) (measure.Reading, error
 
 func chartFootprint(dir string, r *measure.Results) error {
 	cells := r.Where(func(c measure.Cell) bool { return c.Shape == r.Cells[0].Shape })
-	chart := report.Chart{Title: "Memory by size, " + cells[0].Shape, X: "entries", Y: "bytes an entry (lower is better)", LogY: true}
+	chart := report.Chart{Title: "Memory by size, " + cells[0].Shape, X: "entries", Y: "bytes an entry", LogY: true}
 	chart.Series = report.SeriesOver(r, cells, sizeOf, func(c measure.Cell, contender string) float64 { return r.Median(c, contender, bytesPerEntry) })
 	return report.SaveLines(filepath.Join(dir, "memory.svg"), chart)
 }

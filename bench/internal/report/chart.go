@@ -218,7 +218,7 @@ func save(path string, legend plot.Legend, panels ...*plot.Plot) error {
 	svg := vgsvg.New(chartWidth, panelHeight*vg.Length(tiles.Rows))
 	page := draw.New(svg)
 	page.SetColor(color.White)
-	page.Fill(page.Rectangle.Path())
+	page.Fill(page.Path())
 	for i, p := range panels {
 		p.Draw(tiles.At(draw.Crop(page, margin, -legendWidth-margin, margin, -margin), i%tiles.Cols, i/tiles.Cols))
 	}
