@@ -11,7 +11,7 @@
 //	 1      0      0      0       locked, and nobody is queued
 //	 1      0      1      1       locked; the unlock must wake a waiter
 //	 any    0      0      1       a waiter is awake; newcomers may overtake it
-//	 any    1      any    1       kept for a waiter that has starved
+//	 any    1      any    1       kept for waiters that have starved
 //
 // Only the holder changes the version, which survives every state.
 package binlock

@@ -15,8 +15,8 @@ import (
 //	granted   -> anonymous  a grant of an old epoch is found unlocked
 //	either    -> nil        revoked: the word becomes unlocked or thin
 type biasedMonitor struct {
+	thin   Monitor // first, so that Dump shows the address of the ClassMonitor
 	grant  seam.Pointer[biasGrant]
-	thin   Monitor
 	policy *biasPolicy
 	mu     seam.Mutex // held while a grant is ended
 }
@@ -97,6 +97,9 @@ func (m *biasedMonitor) end(g *biasGrant, rebias bool) int32 {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if g.revoked.Load() {
+		if m.grant.Load() == g {
+			panic("monitorcore: an earlier revocation of this bias failed")
+		}
 		return g.finalDepth
 	}
 	g.revoked.Store(true)

@@ -53,9 +53,9 @@ func (c *Class) NewMonitor() *ClassMonitor {
 	m := new(ClassMonitor)
 	switch c.mode {
 	case ModeLegacy:
-		m.other = newLegacyMonitor()
+		m.other = newLegacyMonitor(&m.biased.thin.word)
 	case ModeMonitor:
-		m.other = newHeavyMonitor()
+		m.other = newHeavyMonitor(&m.biased.thin.word)
 	case ModeBiased:
 		m.biased.offer(&c.bias)
 	}

@@ -109,6 +109,27 @@ func TestGreedyHolderCannotStarveAWaiter(t *testing.T) {
 	})
 }
 
+// Each goroutine would relock for its whole time slice if the reservation
+// covered only the head of the queue.
+func TestStarvedQueueIsServedBeforeAnyoneRelocks(t *testing.T) {
+	const queued = 20
+	forEachLock(t, func(t *testing.T, newLock func() lock) {
+		l, served := newLock(), 0
+		var wg sync.WaitGroup
+		l.Lock()
+		repeat(queued, func() {
+			wg.Go(func() {
+				l.Do(func() { served++ })
+				l.Do(func() { assert.Equal(t, queued, served) })
+			})
+		})
+		awaitQueues(t, l, queued, 0)
+		time.Sleep(5 * time.Millisecond)
+		l.Unlock()
+		wg.Wait()
+	})
+}
+
 func TestBlockedGoroutinesHoldNoThreads(t *testing.T) {
 	crowd := 100_000
 	if seam.Race {

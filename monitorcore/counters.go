@@ -46,7 +46,7 @@ var (
 	pathPark           = seam.NewPath("lock: park")
 	pathReserve        = seam.NewPath("lock: starving waiter reserves")
 	pathCancel         = seam.NewPath("lock: waiter cancels")
-	pathCancelReserved = seam.NewPath("lock: waiter cancels its reservation")
+	pathCancelReserved = seam.NewPath("lock: waiter cancels its share of a reservation")
 	pathPassOn         = seam.NewPath("lock: wake-up passed on")
 	pathWakeDeflated   = seam.NewPath("lock: waker finds the monitor deflated")
 

@@ -26,13 +26,14 @@
 // the word, queues itself, sets a bit that tells the holder to wake the
 // successor, and parks. The successor competes with newcomers, which keeps the
 // lock busy while it wakes. Once it has waited a millisecond it reserves the
-// lock instead. A notification moves a waiter to the same queue. The last
+// lock instead, for itself and all who are queued behind it. A notification moves a waiter to the same queue. The last
 // goroutine out deflates. The bins of package chm use the same protocol.
 //
 // # With testing/synctest
 //
 // Lock sleeps on a sync.Mutex, so a lock may be shared between bubbles, but the
 // fake clock stands still meanwhile. A wait for a notification, and LockContext
-// with a context that can end, let the clock run; the goroutine that ends such
-// a wait must be in the same bubble.
+// with a context that can end, let the clock run. While a goroutine in a bubble
+// is in such a wait, every goroutine that uses the lock must be in that bubble:
+// any unlock may be the one to wake it.
 package monitorcore

@@ -11,7 +11,8 @@ import (
 
 // Dump writes a line for each lock in the process that a goroutine waits for,
 // with its owner and its blocked and waiting goroutines, and then each
-// deadlock among those locks. Goroutines have the ids of a stack trace.
+// deadlock among them, except through a map bin, whose owner is unknown. Locks
+// are named by their address, and goroutines by their id in a stack trace.
 //
 // Dump stops nobody, so a busy lock may have moved on. But a deadlock that it
 // names did exist, and only a context can end it.

@@ -53,6 +53,17 @@ func TestDumpListsOwnerBlockedAndWaiting(t *testing.T) {
 	})
 }
 
+func TestDumpNamesAClassMonitorByItsAddress(t *testing.T) {
+	for _, mode := range modes {
+		synctest.Test(t, func(t *testing.T) {
+			m := newMonitor(mode)
+			spawn(func() { m.Do(m.Wait) })
+			assert.Contains(t, dump(t), fmt.Sprintf("Monitor %p: free", m))
+			m.Do(m.Notify)
+		})
+	}
+}
+
 func TestDumpDoesNotTakeABinsVersionForAnOwner(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var bin binlock.Word

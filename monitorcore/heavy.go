@@ -10,13 +10,13 @@ import (
 // never retired, and it counts every re-entry. It is in the side table only
 // while anyone waits, or the table would keep it from being collected.
 type heavyMonitor struct {
-	word     seam.Uint64
+	word     *seam.Uint64 // the ClassMonitor's
 	inflated monitor
 }
 
-func newHeavyMonitor() *heavyMonitor {
-	m := new(heavyMonitor)
-	m.inflated.word, m.inflated.kind = &m.word, kindMonitor
+func newHeavyMonitor(word *seam.Uint64) *heavyMonitor {
+	m := &heavyMonitor{word: word}
+	m.inflated.word, m.inflated.kind = m.word, kindMonitor
 	return m
 }
 
@@ -33,38 +33,38 @@ func (m *heavyMonitor) lock(ctx context.Context, claim uint64) error {
 	if m.tryLock(claim) {
 		return nil
 	}
-	return enter(ctx, &m.word, claim, kindMonitor, &m.inflated)
+	return enter(ctx, m.word, claim, kindMonitor, &m.inflated)
 }
 
 func (m *heavyMonitor) TryLock() bool { return m.tryLock(claimOf(seam.GoID())) }
 
 func (m *heavyMonitor) tryLock(claim uint64) bool {
-	if holds(&m.word, claim) {
+	if holds(m.word, claim) {
 		m.inflated.recursions.Add(1)
 		return true
 	}
-	return tryClaim(&m.word, claim)
+	return tryClaim(m.word, claim)
 }
 
 func (m *heavyMonitor) unlockSlow(id int64) {
-	claim := mustHold(&m.word, id, "Unlock")
+	claim := mustHold(m.word, id, "Unlock")
 	if m.inflated.recursions.Load() > 0 {
 		m.inflated.recursions.Add(-1)
 		return
 	}
-	release(&m.word, claim)
+	release(m.word, claim)
 }
 
 func (m *heavyMonitor) WaitContext(ctx context.Context) error {
-	claim := mustHold(&m.word, seam.GoID(), "Wait")
+	claim := mustHold(m.word, seam.GoID(), "Wait")
 	if err := contextErr(ctx); err != nil {
 		return err
 	}
-	return wait(ctx, &m.word, &m.inflated, claim, claim)
+	return wait(ctx, m.word, &m.inflated, claim, claim)
 }
 
-func (m *heavyMonitor) notify(all bool) { notify(&m.word, all) }
+func (m *heavyMonitor) notify(all bool) { notify(m.word, all) }
 
-func (m *heavyMonitor) IdentityHash() uint32 { return identityHash(&m.word) }
+func (m *heavyMonitor) IdentityHash() uint32 { return identityHash(m.word) }
 
 func (m *heavyMonitor) Inspect() Snapshot { return describe(m.word.Load(), &m.inflated) }

@@ -2,13 +2,9 @@ package monitorcore
 
 import (
 	"context"
-	"time"
 
 	"github.com/concurrent/concurrent/internal/seam"
 )
-
-// starvationLimit is how long newcomers may overtake a waiter.
-const starvationLimit = time.Millisecond
 
 // monitor is the inflated part of a lock: the goroutines that wait for it.
 // Whether the lock is held stays in the mark word, so inflation and deflation
@@ -22,7 +18,7 @@ const starvationLimit = time.Millisecond
 //
 //   - the successor is awake or has a permit, and looks at the word again
 //     before it parks;
-//   - the word is busy and has MarkWake, so its release calls WakeSuccessor;
+//   - the word is held and has MarkWake, so its release calls WakeSuccessor;
 //   - a goroutine is in WakeSuccessor or leave, which restore one of the above.
 type monitor struct {
 	word *seam.Uint64 // set once, with kind
@@ -33,10 +29,11 @@ type monitor struct {
 	blocked    seam.Int32           // waiters on the stack and the entry list
 	recursions seam.Int64           // the owner's re-entries that overflowed the word
 
-	mu         seam.Mutex
-	entries    waiterList // guarded by mu
-	waitSet    waitSet    // of a Monitor; guarded by mu
-	conditions []*waitSet // of a ReentrantLock, those with waiters; guarded by mu
+	mu          seam.Mutex
+	entries     waiterList  // guarded by mu
+	reservation reservation // guarded by mu
+	waitSet     waitSet     // of a Monitor; guarded by mu
+	conditions  []*waitSet  // of a ReentrantLock, those with waiters; guarded by mu
 }
 
 // kind is the sort of lock that a monitor serves.
@@ -61,6 +58,7 @@ func (m *monitor) acquire(ctx context.Context, claim uint64) error {
 }
 
 func (m *monitor) push(w *waiter) {
+	w.startClock()
 	m.blocked.Add(1)
 	for {
 		w.next = m.contention.Load()
@@ -97,51 +95,43 @@ func (m *monitor) isSuccessor(w *waiter) bool {
 // that it has just been woken, so is the successor.
 func (m *monitor) compete(self *waiter, claim uint64, done <-chan struct{}, woken bool) bool {
 	defer m.leave(self)
-	if woken && tryClaim(m.word, claim) {
-		return true // the usual end of a wait for a signal, without a look at the clock
-	}
-	since := seam.Now()
 	if !woken && !m.isSuccessor(self) {
 		if woken = m.park(self, done); !woken {
 			return false
 		}
 	}
-
-	var reserved uint64 // MarkReserved, once this waiter has set it
-	for ; ; woken = true {
-		if woken && reserved == 0 && (seam.Tiny || seam.Now()-since >= starvationLimit) {
-			pathReserve.Hit()
-			reserved = MarkReserved
-			m.word.Or(reserved)
+	for wakeUps := 0; ; woken = true {
+		if woken && self.clocked {
+			wakeUps++
+			m.reserveIfStarving(self, wakeUps)
 		}
 		// A barging waiter that has not slept has just spun.
-		if (woken || m.kind == kindFair) && m.grab(claim, reserved) || m.claimOrAsk(claim, reserved) {
+		if (woken || m.kind == kindFair) && m.grab(claim) || m.claimOrAsk(claim) {
 			return true
 		}
+		if !self.clocked {
+			self.startClock()
+		}
 		if !m.park(self, done) {
-			if reserved != 0 {
-				pathCancelReserved.Hit()
-				m.word.And(^reserved)
-			}
 			return false
 		}
 	}
 }
 
 // grab spins for the lock, which would otherwise lie idle while the successor
-// was woken again.
-func (m *monitor) grab(claim, reserved uint64) bool {
-	return !seam.Tiny && (tryClaimReserved(m.word, claim, reserved) || shardOf(m.word).spin(m.word, claim, reserved))
+// was woken again. Any reservation is the successor's to use.
+func (m *monitor) grab(claim uint64) bool {
+	return !seam.Tiny && (tryClaimUnless(m.word, claim, MarkHeld) || shardOf(m.word).spin(m.word, claim, MarkHeld))
 }
 
 // claimOrAsk takes the lock, or else sets MarkWake in a step that also proves
 // it still held: after a blind write the release might already be past.
-func (m *monitor) claimOrAsk(claim, reserved uint64) (claimed bool) {
+func (m *monitor) claimOrAsk(claim uint64) (claimed bool) {
 	for {
 		mark := m.word.Load()
 		next := mark | MarkWake
 		if claimed = mark&MarkHeld == 0; claimed {
-			next = mark - reserved + claim
+			next = mark + claim
 		}
 		if next == mark || m.word.CompareAndSwap(mark, next) {
 			return claimed
@@ -168,6 +158,7 @@ func (m *monitor) leave(self *waiter) {
 	var wakening seam.Wakening
 	m.mu.Lock()
 	m.drain()
+	m.uncover(self)
 	m.entries.remove(self)
 	m.blocked.Add(-1)
 	shardOf(m.word).successorRuns()

@@ -13,12 +13,12 @@ import (
 // HotSpot keeps the records in the owner's frames. Go's stacks move and Lock
 // has no frame to leave them in, so they are kept here.
 type legacyMonitor struct {
-	word         seam.Uint64
+	word         *seam.Uint64  // the ClassMonitor's
 	records      []lockRecord  // one for each level; guarded by the lock itself
 	depth        seam.Lopsided // len(records), for Inspect
 	firstRecords [4]lockRecord // so that shallow locking allocates nothing
 	// hashPin keeps the monitor inflated from a request for the hash until the
-	// lock is next released.
+	// lock is next unlocked.
 	hashPin seam.Pointer[monitor]
 }
 
@@ -28,8 +28,8 @@ type lockRecord struct{ displaced uint64 }
 // hashHeader tags a hash as a wide id with no high part, which no owner has.
 func hashHeader(hash uint32) uint64 { return uint64(hash)<<1 | wideID }
 
-func newLegacyMonitor() *legacyMonitor {
-	m := new(legacyMonitor)
+func newLegacyMonitor(word *seam.Uint64) *legacyMonitor {
+	m := &legacyMonitor{word: word}
 	m.records = m.firstRecords[:0]
 	m.depth.Init(0)
 	return m
@@ -53,7 +53,7 @@ func (m *legacyMonitor) lock(ctx context.Context, claim uint64) error {
 	if m.tryLock(claim) {
 		return nil
 	}
-	if err := enter(ctx, &m.word, MarkHeld, kindMonitor, nil); err != nil {
+	if err := enter(ctx, m.word, MarkHeld, kindMonitor, nil); err != nil {
 		return err
 	}
 	m.setRecords(append(m.records, m.displace(claim)))
@@ -87,30 +87,30 @@ func (m *legacyMonitor) tryLock(claim uint64) bool {
 }
 
 func (m *legacyMonitor) unlockSlow(id int64) {
-	claim := mustHold(&m.word, id, "Unlock")
+	claim := mustHold(m.word, id, "Unlock")
 	top := len(m.records) - 1
 	record := m.records[top]
 	m.setRecords(m.records[:top])
 	if top == 0 {
-		release(&m.word, claim-record.displaced)
+		release(m.word, claim-record.displaced)
 		m.dropHashPin()
 	}
 }
 
 func (m *legacyMonitor) WaitContext(ctx context.Context) error {
-	claim := mustHold(&m.word, seam.GoID(), "Wait")
+	claim := mustHold(m.word, seam.GoID(), "Wait")
 	if err := contextErr(ctx); err != nil {
 		return err
 	}
 	records := m.records
 	m.setRecords(nil)
-	err := wait(ctx, &m.word, nil, claim-records[0].displaced, MarkHeld)
+	err := wait(ctx, m.word, nil, claim-records[0].displaced, MarkHeld)
 	records[0] = m.displace(claim)
 	m.setRecords(records)
 	return err
 }
 
-func (m *legacyMonitor) notify(all bool) { notify(&m.word, all) }
+func (m *legacyMonitor) notify(all bool) { notify(m.word, all) }
 
 func (m *legacyMonitor) IdentityHash() uint32 {
 	for {
@@ -118,11 +118,11 @@ func (m *legacyMonitor) IdentityHash() uint32 {
 		switch {
 		case mark&MarkHeld != 0:
 			m.inflateForHash()
-			return identityHash(&m.word)
+			return identityHash(m.word)
 		case mark&MarkPayload != 0:
 			return uint32(mark) >> 1
 		}
-		m.word.CompareAndSwap(mark, mark|hashHeader(identityHash(&m.word)))
+		m.word.CompareAndSwap(mark, mark|hashHeader(identityHash(m.word)))
 	}
 }
 
@@ -130,7 +130,7 @@ func (m *legacyMonitor) IdentityHash() uint32 {
 // lock, then looks for a pin. So at least one of them drops it.
 func (m *legacyMonitor) inflateForHash() {
 	pathHashInflates.Hit()
-	inflated := inflate(&m.word, kindMonitor, nil)
+	inflated := inflate(m.word, kindMonitor, nil)
 	if !m.hashPin.CompareAndSwap(nil, inflated) {
 		inflated.unpin()
 	} else if m.word.Load()&MarkHeld == 0 {
@@ -148,7 +148,7 @@ func (m *legacyMonitor) dropHashPin() {
 }
 
 func (m *legacyMonitor) Inspect() Snapshot {
-	s := describe(m.word.Load(), findMonitor(&m.word))
+	s := describe(m.word.Load(), findMonitor(m.word))
 	if s.Depth > 0 {
 		s.Depth = max(1, int(m.depth.Peek()))
 	}

@@ -15,8 +15,8 @@ const (
 	// MarkHeld is set by the goroutine that takes the lock. As the top bit, it
 	// can be cleared by an addition that carries into no other.
 	MarkHeld uint64 = 1 << 63
-	// MarkReserved keeps the lock for a starving successor, which alone sets
-	// and clears it.
+	// MarkReserved keeps the lock for starving waiters. It changes only under
+	// the lock of their queue.
 	MarkReserved uint64 = 1 << 62
 	// MarkWake obliges whoever next releases the lock to call [WakeSuccessor].
 	MarkWake uint64 = 1 << 61
@@ -66,17 +66,15 @@ func WakeSuccessor(word *seam.Uint64) {
 }
 
 // tryClaim takes the lock unless it sees it busy.
-func tryClaim(word *seam.Uint64, claim uint64) bool { return tryClaimReserved(word, claim, 0) }
+func tryClaim(word *seam.Uint64, claim uint64) bool { return tryClaimUnless(word, claim, MarkBusy) }
 
-// tryClaimReserved is tryClaim for the successor. reserved is MarkReserved if
-// it has set that, and otherwise 0.
-func tryClaimReserved(word *seam.Uint64, claim, reserved uint64) bool {
+func tryClaimUnless(word *seam.Uint64, claim, busy uint64) bool {
 	for {
 		mark := word.Load()
-		if mark&MarkBusy != reserved {
+		if mark&busy != 0 {
 			return false
 		}
-		if word.CompareAndSwap(mark, mark-reserved+claim) {
+		if word.CompareAndSwap(mark, mark+claim) {
 			return true
 		}
 	}

@@ -12,7 +12,7 @@ import (
 // goroutine that locked it, and must not be copied after first use.
 type ReentrantLock struct {
 	word      seam.Uint64
-	reentries int // guarded by the lock itself
+	reentries int64 // guarded by the lock itself
 	fair      bool
 	// The lock carries its own monitor. It is in the side table while anyone
 	// waits only so that Dump finds it.
@@ -116,7 +116,7 @@ func (l *ReentrantLock) HoldCount() int {
 	if !holds(&l.word, claimOf(seam.GoID())) {
 		return 0
 	}
-	return l.reentries + 1
+	return int(l.reentries + 1)
 }
 
 // QueueLength returns how many goroutines are queued for the lock.

@@ -221,22 +221,24 @@ func TestSchedStarvingWaiterIsNotOvertaken(t *testing.T) {
 }
 
 func TestSchedStarvingWaiterThatCancelsFreesItsReservation(t *testing.T) {
-	search(t, 2, func() {
+	search(t, 1, func() {
 		r := newRoom(new(monitorcore.Monitor))
 		ctx, cancel := context.WithCancel(context.Background())
 		served := false
 		sched.Go("greedy", func() {
 			r.Lock()
-			sched.Go("starving", func() {
-				if r.LockContext(ctx) == nil {
-					served = true
-					r.Unlock()
-				}
-			})
-			awaitParks(1, &served)
+			for parks := range uint64(2) {
+				sched.Go("starving", func() {
+					if r.LockContext(ctx) == nil {
+						served = true
+						r.Unlock()
+					}
+				})
+				awaitParks(parks+1, &served)
+			}
 			r.Unlock()
 			r.Lock()
-			awaitParks(2, &served)
+			awaitParks(3, &served)
 			sched.Go("patient", r.visit)
 			sched.Step("cancel")
 			cancel()

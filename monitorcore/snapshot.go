@@ -40,6 +40,8 @@ type Snapshot struct {
 func (s Snapshot) String() string {
 	text := s.State.String()
 	switch {
+	case s.Depth > 0 && s.Owner == 0:
+		text += ", held"
 	case s.Depth > 0:
 		text += fmt.Sprintf(", held by goroutine %d at depth %d", s.Owner, s.Depth)
 	case s.Owner != 0:

@@ -23,10 +23,10 @@ const (
 // the lock. So they soon queue instead, which frees one.
 func spinFor(word *seam.Uint64, claim uint64) bool {
 	s := shardOf(word)
-	if s.overtakes.Load() > 0 && s.overtakes.Add(1) > 1+maxOvertakes {
+	if word.Load()&MarkReserved != 0 || s.overtakes.Load() > 0 && s.overtakes.Add(1) > 1+maxOvertakes {
 		return false
 	}
-	return s.spin(word, claim, 0)
+	return s.spin(word, claim, MarkBusy)
 }
 
 // successorWoken starts the count of overtakes, from 1.
@@ -45,11 +45,11 @@ func (s *shard) successorRuns() {
 // spin probes the word at growing intervals. Each failure shortens the shard's
 // next spin, down to one probe, and a success restores it: long holds and
 // single processors soon cost next to nothing.
-func (s *shard) spin(word *seam.Uint64, claim, reserved uint64) bool {
+func (s *shard) spin(word *seam.Uint64, claim, busy uint64) bool {
 	failures := s.spinFailures.Load()
 	for probe := range probesAfter(failures) {
 		seam.Spin(firstPause << min(probe, maxDoublings))
-		if tryClaimReserved(word, claim, reserved) {
+		if tryClaimUnless(word, claim, busy) {
 			pathSpinWon.Hit()
 			s.spinsWon.Add(1)
 			if failures != 0 {

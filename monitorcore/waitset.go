@@ -80,6 +80,9 @@ func (m *monitor) signal(set *waitSet, all bool) {
 	for w := set.waiters.first; w != nil && (all || moved == 0); w = set.waiters.first {
 		pathSignal.Hit()
 		m.removeWaiter(set, w)
+		if m.entries.first != nil { // the usual lone waiter is spared two looks at the clock
+			w.startClock()
+		}
 		m.entries.insertAfter(m.entries.last, w)
 		moved++
 	}

@@ -14,5 +14,6 @@ func Spin(steps int) {
 
 var start = time.Now()
 
-// Now reads a clock that is good for differences taken on one goroutine.
+// Now reads a monotonic clock. Inside a synctest bubble it is the fake one, so
+// only policy may depend on it.
 func Now() time.Duration { return time.Since(start) }
