@@ -24,8 +24,8 @@ func halfGrown(t *testing.T) (m *chm.Map[int, int], n int) {
 func halfShrunk(t *testing.T) (m *chm.Map[int, int], n int) {
 	m, n = halfGrown(t)
 	m.Insert(identities(n, n*3/2))
-	deleteKeys(m, n/2, n*3/2)
-	n /= 2
+	deleteKeys(m, n/3, n*3/2)
+	n /= 3
 	require.False(t, m.Stats().Resizing)
 	return m, n - untilResizing(t, m, func(i int) { m.Delete(n - 1 - i) })
 }

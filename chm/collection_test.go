@@ -86,10 +86,10 @@ func checkCollection[V any](t *testing.T, wrap func(*object) V) {
 	// Mid-resize. Only some bins have moved, so try many keys to meet both kinds.
 	for range 3 {
 		w := watched[V]{m: makeMap[*object, V](builtInHash), wrap: wrap}
-		for i := range 4000 {
+		for i := range manyStrides {
 			w.add(i)
 		}
-		untilResizing(t, w.m, func(int) { w.add(0); w.add(0) })
+		untilResizing(t, w.m, w.add)
 		for i := 0; w.m.Stats().Resizing && i < 20; i += 2 {
 			w.m.Delete(w.keys[i].Value())
 			w.m.Store(w.keys[i+1].Value(), none)
@@ -111,12 +111,12 @@ func TestDeletedAndOverwrittenEntriesAreCollected(t *testing.T) {
 func TestEntriesDeletedWhileShrinkingAreCollected(t *testing.T) {
 	needFullStrides(t)
 	w := watched[*object]{m: makeMap[*object, *object](builtInHash), wrap: func(p *object) *object { return p }}
-	for i := range 10_000 {
+	for i := range 2 * manyStrides {
 		w.add(i)
 	}
 	deleted := 0
 	deleteNext := func(int) { w.m.Delete(w.keys[deleted].Value()); deleted++ }
-	for deleted < 5000 {
+	for deleted < manyStrides {
 		deleteNext(0)
 	}
 	untilResizing(t, w.m, deleteNext)

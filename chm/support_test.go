@@ -159,13 +159,13 @@ func deleteKeys[V any](m eitherMap[int, V], from, to int) {
 }
 
 // manyStrides is a number of entries whose table takes many writes to move.
-const manyStrides = 3000
+const manyStrides = 2600
 
 // untilResizing calls write with 0, 1, 2 and so on until m is left in the
 // middle of a resize, and returns the number of calls.
 func untilResizing[K comparable, V any](t *testing.T, m eitherMap[K, V], write func(i int)) int {
 	for i := range 1 << 16 {
-		if write(i); i%2 == 0 && m.Stats().Resizing {
+		if write(i); m.Stats().Resizing {
 			return i + 1
 		}
 	}
