@@ -43,6 +43,9 @@ func (m *Map[K, V]) lock(c *cursor, key K) (value V, ok bool) {
 // lockContext locks key's bin, once no loader has the key, and searches it. If
 // ctx ends first, nothing is locked.
 func (m *Map[K, V]) lockContext(ctx context.Context, c *cursor, key K) (value V, ok bool, err error) {
+	if c.head != nil && c.loader == nil {
+		m.spread(c.table)
+	}
 	for {
 		if c.loader != nil {
 			if err := c.loader.await(ctx); err != nil {

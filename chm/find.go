@@ -8,57 +8,63 @@ import (
 	"github.com/concurrent/concurrent/internal/seam"
 )
 
-// find is the lock-free read behind every single-key operation. A writer passes
-// a cursor, and learns where the key is or would go.
-func (m *Map[K, V]) find(key K, c *cursor) (value V, ok bool) { return m.inlineFind()(key, c) }
-
-// inlineFind returns find in a form that the compiler expands in place, as
-// [keyhash.Inline] explains. The hottest methods use it.
-func (m *Map[K, V]) inlineFind() func(key K, c *cursor) (V, bool) {
-	return func(key K, c *cursor) (value V, ok bool) {
+// inlineFind returns the lock-free read behind every single-key operation, in a
+// form that the compiler expands in place, as [keyhash.Inline] explains.
+//
+// A writer passes a cursor, which is set to where the key is or would go. One
+// that only inserts passes onHit false, and then a hit may leave it unset.
+func (m *Map[K, V]) inlineFind() func(key *K, c *cursor, onHit bool) (V, bool) {
+	return func(key *K, c *cursor, onHit bool) (value V, ok bool) {
 		t := m.root.Load()
 		if t == nil {
-			keyhash.Check(key)
+			keyhash.Check(*key)
 			return value, false
 		}
-		return m.inlineProbe()(t, keyhash.Inline[K]()(&t.Shared.hasher, key), key, c)
+		return m.inlineProbe()(t, keyhash.Inline[K]()(&t.Shared.hasher, key), key, c, onHit)
 	}
 }
 
 // inlineProbe returns search, with its two common cases settled in a straight
 // line, where the compiler keeps everything in registers: the first candidate in
 // the head is the key, or the head rules the key out.
-func (m *Map[K, V]) inlineProbe() func(t *table, hash uint64, key K, c *cursor) (V, bool) {
-	return func(t *table, hash uint64, key K, c *cursor) (value V, ok bool) {
+func (m *Map[K, V]) inlineProbe() func(t *table, hash uint64, key *K, c *cursor, onHit bool) (V, bool) {
+	return func(t *table, hash uint64, key *K, c *cursor, onHit bool) (value V, ok bool) {
 		b := t.Bin(hash)
 		if h := b.Load(); h != nil {
 			mark := h.lock.Load()
 			seen := h.tags()
 			tag := tagOf(hash)
-			if c != nil {
-				c.table, c.hash, c.head, c.mark = t, hash, h, mark
-			}
 			if match := seen.candidates(tag); match != 0 {
+				h.warm(unsafe.Sizeof(entry[K, V]{}))
 				slot := match.first()
-				if c != nil {
-					c.node, c.slot = &h.node, slot
+				if onHit {
+					c.table, c.hash, c.head, c.mark, c.node, c.slot = t, hash, h, mark, &h.node, slot
 				}
 				if e := entryAt[K, V](&h.node, slot); unsafe.Sizeof(*e) <= maxInline || e != nil {
 					value = seam.RacyRead(&e.value)
-					// The same bits are the same key, as no key in a bin is unequal to itself.
-					if unsafe.Sizeof(key) == 16 && seam.RacyEqual((*[16]byte)(unsafe.Pointer(&e.key)), (*[16]byte)(unsafe.Pointer(&key))) {
+					if unsafe.Sizeof(*key) != 16 {
+						if k := seam.RacyRead(&e.key); h.still(mark, seen) && k == *key {
+							return value, true
+						}
+					} else if seam.RacyEqual((*[16]byte)(unsafe.Pointer(&e.key)), (*[16]byte)(unsafe.Pointer(key))) {
+						// The same bits are the same key, as no key in a bin is unequal to itself.
 						if h.still(mark, seen) {
 							return value, true
 						}
-					} else if k := seam.RacyRead(&e.key); h.still(mark, seen) && keyhash.InlineEqual[K]()(&t.Shared.hasher, key, k) {
+					} else if k := seam.RacyRead(&e.key); h.still(mark, seen) && keyhash.InlineEqual[K]()(&t.Shared.hasher, key, &k) {
 						return value, true
 					}
 				}
-			} else if h.meta()&detourOf(tag) == 0 && h.lock.Load() == mark && b.Load() == h {
-				return value, false
+			} else if h.meta()&detourOf(tag) == 0 && h.lock.Load() == mark {
+				if b.Load() == h {
+					if c != nil {
+						c.table, c.hash, c.head, c.mark = t, hash, h, mark
+					}
+					return value, false
+				}
 			}
 		}
-		return m.search(t, hash, key, c)
+		return m.search(t, hash, *key, c)
 	}
 }
 

@@ -33,6 +33,8 @@ type generation struct {
 	// crowd counts the reservations beyond the first few of each bin, so that
 	// many loaders at once grow the table as entries would.
 	crowd seam.Int64
+	// contended is set once writers have collided in a small table.
+	contended seam.Bool
 	// strays is a tree bin outside the table, for keys unequal to themselves.
 	// They hash at random, so no resize or traversal could place them.
 	strays bin

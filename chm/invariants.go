@@ -11,7 +11,7 @@ import (
 // build checks invariants.
 func (m *Map[K, V]) checkBin(c *cursor) {
 	if seam.Checks && !seam.Scheduled {
-		if err := m.verifyBin(c.table, c.hash, c.head, m.userHash() == nil); err != nil {
+		if err := m.verifyBin(c.table, c.hash, c.head, m.config == nil || m.config.hasher.Hash == nil); err != nil {
 			panic(err)
 		}
 	}

@@ -223,6 +223,20 @@ func isScalar[V any]() bool {
 	return true
 }
 
+// warm asks for the cache lines of h's slots without waiting to learn which slot
+// is wanted, so that a miss on the slot overlaps the one on the tags.
+func (h *head) warm(entrySize uintptr) {
+	if entrySize >= 8 {
+		seam.Warm(unsafe.Add(unsafe.Pointer(h), cacheLine))
+	}
+	if entrySize >= 16 && entrySize <= maxInline {
+		seam.Warm(unsafe.Add(unsafe.Pointer(h), 2*cacheLine))
+	}
+	if entrySize >= 24 && entrySize <= maxInline {
+		seam.Warm(unsafe.Add(unsafe.Pointer(h), 3*cacheLine))
+	}
+}
+
 // touchSlot brings the entry in slot i into the cache.
 func touchSlot[K comparable, V any](n *node, i uint) {
 	if e := entryAt[K, V](n, i); e != nil && unsafe.Sizeof(e.key) > 0 {

@@ -19,7 +19,7 @@ import (
 // the waiting callers runs its own f.
 func (m *Map[K, V]) LoadOrCompute(key K, f func() V) (actual V, loaded bool) {
 	var c cursor
-	if actual, loaded = m.inlineFind()(key, &c); !loaded {
+	if actual, loaded = m.inlineFind()(&key, &c, false); !loaded {
 		demand(f != nil, "LoadOrCompute: the loader is nil")
 		actual, loaded, _ = m.load(forever, &c, key, func(context.Context) (V, error) { return f(), nil })
 	}
@@ -34,7 +34,7 @@ func (m *Map[K, V]) LoadOrCompute(key K, f func() V) (actual V, loaded bool) {
 // for another's loader leaves when its own ctx ends.
 func (m *Map[K, V]) LoadOrComputeContext(ctx context.Context, key K, f func(context.Context) (V, error)) (actual V, loaded bool, err error) {
 	var c cursor
-	if actual, loaded = m.find(key, &c); loaded {
+	if actual, loaded = m.inlineFind()(&key, &c, false); loaded {
 		return actual, true, nil
 	}
 	demand(ctx != nil, "LoadOrComputeContext: the context is nil")

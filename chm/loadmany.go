@@ -31,15 +31,15 @@ func (m *Map[K, V]) LoadMany(keys []K, values []V, found []bool) (hits int) {
 	t := m.root.Load()
 	batched := t != nil && (t.Len() >= minBatchBins || seam.Tiny)
 	var hashes [loadBatch]uint64
-	for i, key := range keys {
+	for i := range keys {
 		var ok bool
 		if batched {
 			if i%loadBatch == 0 {
 				m.prefetch(t, keys[i:min(i+loadBatch, len(keys))], &hashes)
 			}
-			values[i], ok = m.inlineProbe()(t, hashes[i%loadBatch], key, nil)
+			values[i], ok = m.inlineProbe()(t, hashes[i%loadBatch], &keys[i], nil, false)
 		} else {
-			values[i], ok = m.inlineFind()(key, nil)
+			values[i], ok = m.inlineFind()(&keys[i], nil, false)
 		}
 		if found != nil {
 			found[i] = ok
@@ -54,8 +54,8 @@ func (m *Map[K, V]) LoadMany(keys []K, values []V, found []bool) (hits int) {
 // prefetch hashes keys and touches what searching for them will read, a level at
 // a time. No load in a pass depends on another, so their misses overlap.
 func (m *Map[K, V]) prefetch(t *table, keys []K, hashes *[loadBatch]uint64) {
-	for i, key := range keys {
-		hashes[i] = keyhash.Inline[K]()(&t.Shared.hasher, key)
+	for i := range keys {
+		hashes[i] = keyhash.Inline[K]()(&t.Shared.hasher, &keys[i])
 	}
 	if seam.Scheduled {
 		return

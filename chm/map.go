@@ -17,7 +17,7 @@ type Map[K comparable, V any] struct {
 
 // Load returns the value for key, and whether there is one. It takes no lock
 // and writes no shared memory.
-func (m *Map[K, V]) Load(key K) (value V, ok bool) { return m.inlineFind()(key, nil) }
+func (m *Map[K, V]) Load(key K) (value V, ok bool) { return m.inlineFind()(&key, nil, false) }
 
 // Store sets the value for key.
 func (m *Map[K, V]) Store(key K, value V) { m.Swap(key, value) }
@@ -26,7 +26,7 @@ func (m *Map[K, V]) Store(key K, value V) { m.Swap(key, value) }
 // was one.
 func (m *Map[K, V]) Swap(key K, value V) (previous V, loaded bool) {
 	var c cursor
-	previous, loaded = m.inlineFind()(key, &c)
+	previous, loaded = m.inlineFind()(&key, &c, true)
 	if !c.upgrade() {
 		if m.fill(&c, key, value) {
 			return previous, false
@@ -47,7 +47,7 @@ func (m *Map[K, V]) Swap(key K, value V) (previous V, loaded bool) {
 // a lock. Otherwise it stores value, and returns it and false.
 func (m *Map[K, V]) LoadOrStore(key K, value V) (actual V, loaded bool) {
 	var c cursor
-	if actual, loaded = m.inlineFind()(key, &c); loaded {
+	if actual, loaded = m.inlineFind()(&key, &c, false); loaded {
 		return actual, true
 	}
 	if !c.upgrade() {
@@ -99,7 +99,7 @@ func (m *Map[K, V]) CompareAndDelete(key K, old V) (deleted bool) {
 
 // lockPresent returns key's value with its bin locked, or false with no lock.
 func (m *Map[K, V]) lockPresent(c *cursor, key K) (value V, ok bool) {
-	if value, ok = m.inlineFind()(key, c); !ok && c.loader == nil {
+	if value, ok = m.inlineFind()(&key, c, true); !ok && c.loader == nil {
 		return value, false
 	}
 	if !c.upgrade() {

@@ -135,7 +135,7 @@ func (mv *mover[K, V]) splitChain(h *head, low, high forwarding.Part, left int) 
 func (mv *mover[K, V]) highSlots(n *node) (high slotSet) {
 	hasher, shift := &mv.from.Shared.hasher, bits.TrailingZeros(uint(mv.from.Len()))
 	for s := n.tags().used(); s != 0; s = s.rest() {
-		hash := keyhash.Inline[K]()(hasher, entryAt[K, V](n, s.first()).key)
+		hash := keyhash.Inline[K]()(hasher, &entryAt[K, V](n, s.first()).key)
 		// A branch on the hash would be mispredicted half the time.
 		high |= s & -s * slotSet(hash>>(shift&63)&1)
 	}

@@ -18,7 +18,7 @@ type options struct {
 
 // config is fixed before the map is shared.
 type config[K comparable] struct {
-	minBins  int
+	minBins  int // 0 if no capacity was given
 	growOnly bool
 	hasher   Hasher[K]
 }
@@ -53,11 +53,10 @@ func (m *Map[K, V]) configure(hasher Hasher[K], opts []Option) {
 		demand(apply != nil, "an Option is nil")
 		apply(&o)
 	}
-	keys := m.newHasher()
-	m.config = &config[K]{
-		minBins:  binsFor[K, V](o.capacity, needsSpare[V](&keys)),
-		growOnly: o.growOnly,
-		hasher:   hasher,
+	m.config = &config[K]{growOnly: o.growOnly, hasher: hasher}
+	if o.capacity > 0 {
+		keys := m.newHasher()
+		m.config.minBins = binsFor[K, V](o.capacity, needsSpare[V](&keys))
 	}
 	m.Clear()
 }
@@ -66,14 +65,7 @@ func (m *Map[K, V]) minBins() int {
 	if m.config == nil {
 		return 1
 	}
-	return m.config.minBins
-}
-
-func (m *Map[K, V]) userHash() func(K, uint64) uint64 {
-	if m.config == nil {
-		return nil
-	}
-	return m.config.hasher.Hash
+	return max(m.config.minBins, 1)
 }
 
 func (m *Map[K, V]) userCompare() func(a, b K) int {

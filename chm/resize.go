@@ -62,6 +62,15 @@ func (c *cursor) sampled(stripes int) bool {
 	return (c.mark.Version()+c.hash>>32)&(period-1) == 0 || c.crowded && bins < 64*stripes || seam.Tiny
 }
 
+// spread follows a collision between writers. A small table then grows whatever
+// its load, or a few busy keys would share one or two locks for good.
+func (m *Map[K, V]) spread(t *table) {
+	if t.Len() < seam.MinSharedBins && (m.config == nil || m.config.minBins == 0) {
+		t.Shared.gen.contended.Store(true)
+		m.resize()
+	}
+}
+
 func (m *Map[K, V]) resizing() bool {
 	t := m.root.Load()
 	return t != nil && t.Resize() != nil
@@ -122,7 +131,7 @@ func (m *Map[K, V]) beginResize(t *table) *resize {
 	load, limit := t.Shared.gen.load(), capacity[K, V](t.Len(), t.Shared.spare)
 	stride := max(1, int(seam.StrideBytes/headSize[K, V]()))
 	switch {
-	case load > limit && t.Len() < maxBins:
+	case load > limit && t.Len() < maxBins, t.Len() < seam.MinSharedBins && t.Shared.gen.contended.Load():
 		return t.Grow(marker, stride)
 	case load < max(limit/shrinkRatio, 1) && m.mayShrink(t):
 		return t.Shrink(marker, stride)
@@ -133,5 +142,5 @@ func (m *Map[K, V]) beginResize(t *table) *resize {
 // mayShrink spares small tables: halving one frees little, and a map that is
 // filled and emptied over and over would pay for it every time.
 func (m *Map[K, V]) mayShrink(t *table) bool {
-	return t.Len() > max(m.minBins(), seam.MinShrunkBins) && (m.config == nil || !m.config.growOnly)
+	return t.Len() > max(m.minBins(), seam.MinSharedBins) && (m.config == nil || !m.config.growOnly)
 }

@@ -17,6 +17,8 @@ const (
 	mixB = 0xbb67ae8584caa73b
 )
 
+const wordSize = unsafe.Sizeof(uintptr(0))
+
 var (
 	processSeed = maphash.MakeSeed()
 	tieSeed     = maphash.MakeSeed()
@@ -34,32 +36,36 @@ func (h *Hasher) mix(word uint64) uint64 { return fold(fold(word^h.seed, mixA), 
 func (h *Hasher) mixPair(a, b uint64) uint64 { return fold(fold(a^h.seed, b^h.seed2), mixB) }
 
 // Of hashes key. It panics if key holds a value that is not comparable.
-func Of[K comparable](h *Hasher, key K) uint64 { return Inline[K]()(h, key) }
+func Of[K comparable](h *Hasher, key K) uint64 { return Inline[K]()(h, &key) }
 
 // Inline returns Of in a form that the compiler expands in place: it allows ten
 // times its usual budget to a function literal that is called once. The tests of
 // size and alignment fold away there.
-func Inline[K comparable]() func(*Hasher, K) uint64 {
-	return func(h *Hasher, key K) uint64 {
-		p := unsafe.Pointer(&key)
+func Inline[K comparable]() func(*Hasher, *K) uint64 {
+	return func(h *Hasher, key *K) uint64 {
+		p, size := unsafe.Pointer(key), unsafe.Sizeof(*key)
+		twoWords := size == 2*wordSize && unsafe.Alignof(*key) == wordSize
 		switch {
-		case unsafe.Sizeof(key) <= 8 && h.class == classWord:
-			return h.mix(readWord(p, unsafe.Sizeof(key)))
-		case isStringShaped(key) && h.class == classString && isShort(*(*string)(p)):
-			return h.short(*(*string)(p))
-		case isStringShaped(key) && h.class == classInterface:
+		case size <= 8 && h.class == classWord:
+			return h.mix(readWord(p, size))
+		case twoWords && h.class == classString:
+			if isShort(*(*string)(p)) {
+				return h.short(*(*string)(p))
+			}
+			return h.long(*(*string)(p))
+		case twoWords && h.class == classInterface:
 			if holdsType(p) {
 				return h.pointer(p)
 			}
-			return h.boxed(p, key)
-		case unsafe.Sizeof(key) == 16 && h.class == classPair:
+			return h.boxed(p, *key)
+		case size == 16 && h.class == classPair:
 			return h.mixPair(read64(p, 0), read64(p, 8))
-		case unsafe.Sizeof(key) <= maxMedium && h.class == classMemory:
-			return h.short(unsafe.String((*byte)(p), unsafe.Sizeof(key)))
+		case size <= maxMedium && h.class == classMemory:
+			return h.short(unsafe.String((*byte)(p), size))
 		case h.class == classFields:
 			return h.fields(p)
 		}
-		return other(h, key)
+		return other(h, *key)
 	}
 }
 
@@ -70,10 +76,8 @@ func Inline[K comparable]() func(*Hasher, K) uint64 {
 // stored key points into a stack.
 func other[K comparable](h *Hasher, key K) uint64 {
 	switch p := unsafe.Pointer(&key); {
-	case isStringShaped(key) && h.class == classString:
-		return h.bytes(*(*string)(p))
 	case h.class == classMemory:
-		return h.bytes(unsafe.String((*byte)(p), unsafe.Sizeof(key)))
+		return h.memory(p, unsafe.Sizeof(key))
 	case h.class != classCustom:
 		return h.mix(maphash.Comparable(processSeed, escape.Hide(&key)))
 	case h.Inexact:
@@ -97,11 +101,6 @@ func Check[K comparable](key K) {
 	if unsafe.Sizeof(key) >= unsafe.Sizeof(any(nil)) && reflect.TypeFor[K]().Kind() != reflect.String {
 		Tie(key)
 	}
-}
-
-// isStringShaped reports whether key could be a string or an interface.
-func isStringShaped[K any](key K) bool {
-	return unsafe.Sizeof(key) == unsafe.Sizeof("") && unsafe.Alignof(key) == unsafe.Alignof("")
 }
 
 func readWord(p unsafe.Pointer, size uintptr) uint64 {
@@ -141,7 +140,7 @@ func (h *Hasher) boxed(p unsafe.Pointer, value any) uint64 {
 		if isShort(s) {
 			return h.short(s)
 		}
-		return h.bytes(s)
+		return h.long(s)
 	} else if i, ok := value.(int); ok {
 		word = uint64(i)
 	} else {
@@ -174,29 +173,26 @@ func (h *Hasher) fields(key unsafe.Pointer) uint64 {
 		case f.size == 1:
 			word = uint64(*(*byte)(p))
 		case f.size == 0:
-			word = h.bytes(*(*string)(p))
+			word = h.long(*(*string)(p))
 		default:
-			word = h.bytes(unsafe.String((*byte)(p), f.size))
+			word = h.memory(p, f.size)
 		}
 		hash = fold(hash^h.seed, word^h.seed2)
 	}
 	return fold(hash, mixB)
 }
 
-// InlineEqual returns == for the keys of a Hasher, to be expanded as Inline is.
-// It takes the branches that the hash has just taken, which are then predictable.
-func InlineEqual[K comparable]() func(h *Hasher, a, b K) bool {
-	return func(h *Hasher, a, b K) bool {
-		if isStringShaped(a) {
-			p, q := unsafe.Pointer(&a), unsafe.Pointer(&b)
-			if h.class == classString && isShort(*(*string)(p)) {
-				return equalShort(*(*string)(p), *(*string)(q))
-			}
-			if h.class == classInterface {
-				return equalBoxed(a, b)
-			}
+// InlineEqual returns ==, to be expanded as Inline is, for keys of two words. It
+// takes the branches that the hash has just taken, which are then predictable.
+func InlineEqual[K comparable]() func(h *Hasher, a, b *K) bool {
+	return func(h *Hasher, a, b *K) bool {
+		switch p, q := unsafe.Pointer(a), unsafe.Pointer(b); {
+		case h.class == classString && isShort(*(*string)(p)):
+			return equalShort(*(*string)(p), *(*string)(q))
+		case h.class == classInterface:
+			return equalBoxed(*a, *b)
 		}
-		return a == b
+		return *a == *b
 	}
 }
 

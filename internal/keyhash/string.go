@@ -48,15 +48,20 @@ func read64(p unsafe.Pointer, at int) uint64 {
 func smallStep(n int) int  { return n >> 3 << 2 }
 func mediumStep(n int) int { return (n - 1) >> 5 << 4 }
 
-// bytes hashes a string of any length.
-func (h *Hasher) bytes(s string) uint64 {
+// long hashes a string that is not short. With lengths that vary, maphash
+// mispredicts less than xxh3.
+func (h *Hasher) long(s string) uint64 { return fold(maphash.Comparable(processSeed, s)^h.seed, mixB) }
+
+// memory hashes a run of plain memory, whose size is the same for every key.
+func (h *Hasher) memory(p unsafe.Pointer, size uintptr) uint64 {
+	s := unsafe.String((*byte)(p), size)
 	switch {
 	case isShort(s):
 		return h.short(s)
-	case len(s) <= maxXXH3:
+	case size <= maxXXH3:
 		return xxh3.HashStringSeed(s, h.seed)
 	}
-	return h.mix(maphash.String(processSeed, s))
+	return h.long(s)
 }
 
 // isShort reports whether s is for short and equalShort, which make no calls and

@@ -22,6 +22,7 @@ const (
 	// SnapshotTries is how often an iterator tries to copy a whole bin before
 	// it copies tag by tag.
 	SnapshotTries = 3
-	// MinShrunkBins is the size below which a table does not shrink.
-	MinShrunkBins = 32
+	// MinSharedBins is the size to which a table grows when writers collide in
+	// it, and below which it does not shrink.
+	MinSharedBins = 32
 )

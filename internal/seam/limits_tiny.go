@@ -11,5 +11,5 @@ const (
 	MinTree       = 4
 	StrideBytes   = 1
 	SnapshotTries = 1
-	MinShrunkBins = 1
+	MinSharedBins = 1
 )
