@@ -27,10 +27,11 @@ func (op Op) refuse() {
 // Compute calls f once with the value for key, if any, and applies its result in
 // the same atomic step. It returns what the map holds for key afterwards.
 //
-// f runs under the lock of the key's bin, which other keys share, so it should
-// be short; see [Map.LoadOrCompute] for slow work. It may read the map but must
-// not write to it: a write that needs the same lock panics. If f panics, calls
-// Goexit or returns an unknown Op, the map is unchanged.
+// f runs under the lock of the key's bin, which holds up writers of a few other
+// keys and the end of any resize, so it should be short; see [Map.LoadOrCompute]
+// for slow work. It may read the map but must not write to it: a write that needs
+// the same lock panics. If f panics, calls Goexit or returns an unknown Op, the
+// map is unchanged.
 func (m *Map[K, V]) Compute(key K, f func(old V, loaded bool) (V, Op)) (value V, present bool) {
 	demand(f != nil, "Compute: the callback is nil")
 	var c cursor

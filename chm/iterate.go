@@ -8,6 +8,9 @@ import "iter"
 // it visits no key twice, and every key that is present throughout, with a value
 // that the key had at some point during the call. A key that is added or deleted
 // meanwhile, by f too, may or may not be visited.
+//
+// It copies 64 entries at a time to the stack, and so allocates only if an entry
+// is above 2 KB, or the table grows eightfold during the call.
 func (m *Map[K, V]) Range(f func(key K, value V) bool) { drive(m.All(), f) }
 
 // drive lets Range inline: the compiler charges less for a call of a parameter.
@@ -17,6 +20,9 @@ func drive[K, V any](seq iter.Seq2[K, V], yield func(K, V) bool) { seq(yield) }
 func (m *Map[K, V]) All() iter.Seq2[K, V] {
 	// The compiler inlines this function at its call, and yield into each's loop.
 	return func(yield func(K, V) bool) {
+		if m.root.Load() == nil {
+			return
+		}
 		var s scanner[K, V]
 		for s.startAnywhere(m); s.next(yield) && s.each(yield); {
 		}

@@ -237,13 +237,6 @@ func (h *head) warm(entrySize uintptr) {
 	}
 }
 
-// touchSlot brings the entry in slot i into the cache.
-func touchSlot[K comparable, V any](n *node, i uint) {
-	if e := entryAt[K, V](n, i); e != nil && unsafe.Sizeof(e.key) > 0 {
-		seam.Touch((*byte)(unsafe.Pointer(&e.key)))
-	}
-}
-
 // isCleared reports whether slot i holds nothing that the collector would keep.
 func isCleared[K comparable, V any](n *node, i uint) bool {
 	e := entryAt[K, V](n, i)

@@ -17,6 +17,9 @@ import (
 // panics; as with locks, loaders in different goroutines must not wait for each
 // other in a cycle. If f panics or calls Goexit, nothing is stored, and one of
 // the waiting callers runs its own f.
+//
+// A Clear frees the key at once: the running f's result is returned to its caller
+// but not stored, and a later call runs its own f.
 func (m *Map[K, V]) LoadOrCompute(key K, f func() V) (actual V, loaded bool) {
 	var c cursor
 	if actual, loaded = m.inlineFind()(&key, &c, false); !loaded {
@@ -31,7 +34,8 @@ func (m *Map[K, V]) LoadOrCompute(key K, f func() V) (actual V, loaded bool) {
 // stored, and the result is the zero value with f's error or else ctx's.
 //
 // A present key is returned whatever the state of ctx. A caller that is waiting
-// for another's loader leaves when its own ctx ends.
+// for another's loader leaves when its own ctx ends. Inside a synctest bubble, a
+// caller whose ctx can end must not wait for a loader outside the bubble.
 func (m *Map[K, V]) LoadOrComputeContext(ctx context.Context, key K, f func(context.Context) (V, error)) (actual V, loaded bool, err error) {
 	var c cursor
 	if actual, loaded = m.inlineFind()(&key, &c, false); loaded {
@@ -98,18 +102,23 @@ func (m *Map[K, V]) load(ctx context.Context, c *cursor, key K, f func(context.C
 	c.head.lock.UnlockAdvance()
 
 	reserved := true
+	crowd := &c.table.Shared.gen.crowd
 	defer func() {
+		if crowding {
+			crowd.Add(-1)
+		}
 		if reserved {
 			abandonedLoad.Hit()
 			m.relock(c)
 			m.unreserve(c, r.loader, 0)
+			if crowding {
+				m.settle() // the table grew for entries that never came
+			}
 		}
 	}()
 	if crowding {
 		crowdedLoaders.Hit()
-		crowd := &c.table.Shared.gen.crowd
 		crowd.Add(1)
-		defer crowd.Add(-1)
 		m.resize()
 	}
 

@@ -66,16 +66,16 @@ func (m *Map[K, V]) prefetch(t *table, keys []K, hashes *[loadBatch]uint64) {
 			heads[i] = marker
 		}
 	}
-	var seen [loadBatch]tags
-	for i := range keys {
-		seen[i] = heads[i].tags()
+	for _, h := range heads[:len(keys)] {
+		if h.meta()&(metaTree|metaMarker) == 0 {
+			h.warm(unsafe.Sizeof(entry[K, V]{}))
+		}
 	}
-	for i := range keys {
-		n := &heads[i].node
-		if match := seen[i].candidates(tagOf(hashes[i])); match != 0 {
-			touchSlot[K, V](n, match.first())
-		} else if next := n.next.Load(); next != nil {
-			next.tags()
+	for i, h := range heads[:len(keys)] {
+		if h.meta()&detourOf(tagOf(hashes[i])) != 0 {
+			if next := h.next.Load(); next != nil {
+				next.tags()
+			}
 		}
 	}
 }

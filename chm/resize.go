@@ -99,7 +99,7 @@ func (m *Map[K, V]) resize() (progressed bool) {
 			moved, finished = mv.help(r)
 		}
 		if !finished {
-			if moved == 0 && t.Shared.gen.load() > 3*capacity[K, V](t.Len(), t.Shared.spare)/2 {
+			if moved == 0 && !r.Deferred() && t.Shared.gen.load() > 3*capacity[K, V](t.Len(), t.Shared.spare)/2 {
 				// The helper with the last stride has lost its processor, and
 				// chains are growing. Let it run.
 				yieldedToMover.Hit()
@@ -121,6 +121,13 @@ func (m *Map[K, V]) resize() (progressed bool) {
 		}
 		// Writes during the move may have made the next one due.
 		progressed = true
+	}
+}
+
+// settle follows one call that may have changed the load by enough for many
+// strides, and many resizes.
+func (m *Map[K, V]) settle() {
+	for m.resize() {
 	}
 }
 

@@ -15,9 +15,7 @@ func (m *Map[K, V]) ComputeAll(f func(key K, value V) (updated V, op Op, stop bo
 	}
 	s := sweeper[K, V]{m: m, f: f}
 	s.sweep(t)
-	// One call may have deleted enough for many strides, and many halvings.
-	for m.resize() {
-	}
+	m.settle()
 }
 
 // DeleteFunc removes the entries for which del returns true, and returns how many
@@ -52,16 +50,16 @@ type sweeper[K comparable, V any] struct {
 
 func (s *sweeper[K, V]) sweep(t *table) {
 	gen := t.Shared.gen
-	settle := func() {
+	count := func() {
 		if s.removed > 0 {
 			gen.count.add(-s.removed)
 			s.removed = 0
 		}
 	}
-	defer settle()
+	defer count()
 	defer s.c.abandon()
 	for i := uint64(0); i < uint64(t.Len()) && s.visit(t, t.Part(i)); i++ {
-		settle()
+		count()
 	}
 	if h := gen.strays.Load(); h != nil && !s.stopped {
 		_, _ = h.lockIn(forever, &gen.strays)

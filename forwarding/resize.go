@@ -68,6 +68,9 @@ func (r *Resize[H, S]) Next() *Table[H, S] { return r.next.Load() }
 // Units returns the number of bins in the smaller of the two tables.
 func (r *Resize[H, S]) Units() int { return r.units }
 
+// Deferred reports whether any unit has been given back and not yet claimed again.
+func (r *Resize[H, S]) Deferred() bool { return r.retry.Load() != nil }
+
 // Help moves at most one stride. It calls move for each unit, with the number
 // of units left in the stride, that one included. Move must not wait for a
 // lock: it returns false for a busy unit, which a later Help tries again, as it

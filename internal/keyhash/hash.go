@@ -55,7 +55,7 @@ func Inline[K comparable]() func(*Hasher, *K) uint64 {
 			return h.long(*(*string)(p))
 		case twoWords && h.class == classInterface:
 			if holdsType(p) {
-				return h.pointer(p)
+				return h.typeWords(p)
 			}
 			return h.boxed(p, *key)
 		case size == 16 && h.class == classPair:
@@ -126,9 +126,9 @@ func holdsType(p unsafe.Pointer) bool {
 	return *(*uintptr)(p) == typeAsType || *(*uintptr)(p) == typeAsAny
 }
 
-// pointer hashes the interface at p, which holds a pointer. Two such interfaces
-// are equal exactly when their two words are.
-func (h *Hasher) pointer(p unsafe.Pointer) uint64 {
+// typeWords hashes the interface at p, which holds a reflect.Type. Two such
+// interfaces are equal exactly when their two words are.
+func (h *Hasher) typeWords(p unsafe.Pointer) uint64 {
 	words := (*[2]uintptr)(p)
 	return h.mixPair(uint64(words[0]), uint64(words[1]))
 }
@@ -146,7 +146,8 @@ func (h *Hasher) boxed(p unsafe.Pointer, value any) uint64 {
 	} else {
 		switch v := reflect.ValueOf(value); {
 		case v.Kind() == reflect.Pointer:
-			return h.pointer(p)
+			// Not the interface's second word: a pointer to a C type is boxed.
+			word = uint64(uintptr(v.UnsafePointer()))
 		case v.CanInt():
 			word = uint64(v.Int())
 		case v.CanUint():

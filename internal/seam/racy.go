@@ -16,7 +16,9 @@ func RacyRead[T any](src *T) T { return *src }
 //go:norace
 func RacyWrite[T any](dst *T, value T) { *dst = value }
 
-// RacyCopy is RacyRead into *dst, which is the caller's own.
+// RacyCopy is RacyRead into *dst, which is the caller's own. Go's memory model
+// lets a large copy be split only into words, so an aligned scalar inside it is
+// still read whole.
 //
 //go:norace
 func RacyCopy[T any](dst, src *T) {
