@@ -27,6 +27,9 @@ func (m *Map[K, V]) inlineFind() func(key *K, c *cursor, onHit bool) (V, bool) {
 // inlineProbe returns search, with its two common cases settled in a straight
 // line, where the compiler keeps everything in registers: the first candidate in
 // the head is the key, or the head rules the key out.
+//
+// It must expand no such function itself. In an instrumented build it is too large
+// to inline, and the inner one would then be allocated.
 func (m *Map[K, V]) inlineProbe() func(t *table, hash uint64, key *K, c *cursor, onHit bool) (V, bool) {
 	return func(t *table, hash uint64, key *K, c *cursor, onHit bool) (value V, ok bool) {
 		b := t.Bin(hash)
@@ -51,8 +54,21 @@ func (m *Map[K, V]) inlineProbe() func(t *table, hash uint64, key *K, c *cursor,
 						if h.still(mark, seen) {
 							return value, true
 						}
-					} else if k := seam.RacyRead(&e.key); h.still(mark, seen) && keyhash.InlineEqual[K]()(&t.Shared.hasher, key, &k) {
-						return value, true
+					} else {
+						// These take the branches that the hash has just taken.
+						switch k, hasher := seam.RacyRead(&e.key), &t.Shared.hasher; {
+						case !h.still(mark, seen):
+						case hasher.IsShortString(unsafe.Pointer(key)):
+							if keyhash.EqualShort(*(*string)(unsafe.Pointer(key)), *(*string)(unsafe.Pointer(&k))) {
+								return value, true
+							}
+						case hasher.IsInterface():
+							if keyhash.EqualBoxed(*key, k) {
+								return value, true
+							}
+						case k == *key:
+							return value, true
+						}
 					}
 				}
 			} else if h.meta()&detourOf(tag) == 0 && h.lock.Load() == mark {

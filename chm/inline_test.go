@@ -24,7 +24,7 @@ func TestHotPathsMakeOnlyTheIntendedCalls(t *testing.T) {
 	out, err := exec.Command("go", "build", "-o", binary, "./testdata/caller").CombinedOutput()
 	require.NoError(t, err, "%s", out)
 
-	find := []string{"short", "long", "boxed", "fields", "other", "equalShort", "equalBoxed", "Check", "search"}
+	find := []string{"short", "long", "boxed", "fields", "other", "EqualShort", "EqualBoxed", "Check", "search"}
 	write := slices.Concat(find, []string{"fill", "lockContext", "release", "overwrite", "insert", "commit", "put"})
 	const method = `chm\.\(\*Map\[go\.shape\.string,go\.shape\.int\]\)\.`
 	callee := regexp.MustCompile(`CALL (?:github|main|sync|internal)\S*\.(\w+)(?:\[\S*\])?\(SB\)`)

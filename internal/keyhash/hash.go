@@ -183,24 +183,19 @@ func (h *Hasher) fields(key unsafe.Pointer) uint64 {
 	return fold(hash, mixB)
 }
 
-// InlineEqual returns ==, to be expanded as Inline is, for keys of two words. It
-// takes the branches that the hash has just taken, which are then predictable.
-func InlineEqual[K comparable]() func(h *Hasher, a, b *K) bool {
-	return func(h *Hasher, a, b *K) bool {
-		switch p, q := unsafe.Pointer(a), unsafe.Pointer(b); {
-		case h.class == classString && isShort(*(*string)(p)):
-			return equalShort(*(*string)(p), *(*string)(q))
-		case h.class == classInterface:
-			return equalBoxed(*a, *b)
-		}
-		return *a == *b
-	}
+// IsShortString reports whether the key at p is a string for EqualShort.
+func (h *Hasher) IsShortString(p unsafe.Pointer) bool {
+	return h.class == classString && isShort(*(*string)(p))
 }
 
-func equalBoxed(a, b any) bool {
+// IsInterface reports whether the keys are interfaces.
+func (h *Hasher) IsInterface() bool { return h.class == classInterface }
+
+// EqualBoxed is a == b, with the branches that hashing a takes.
+func EqualBoxed(a, b any) bool {
 	if x, ok := a.(string); ok && isShort(x) {
 		y, ok := b.(string)
-		return ok && equalShort(x, y)
+		return ok && EqualShort(x, y)
 	}
 	if x, ok := a.(int); ok {
 		y, ok := b.(int)

@@ -64,7 +64,7 @@ func (h *Hasher) memory(p unsafe.Pointer, size uintptr) uint64 {
 	return h.long(s)
 }
 
-// isShort reports whether s is for short and equalShort, which make no calls and
+// isShort reports whether s is for short and EqualShort, which make no calls and
 // so need no stack frame.
 func isShort(s string) bool { return len(s) <= maxMedium }
 
@@ -88,8 +88,8 @@ func (h *Hasher) short(s string) uint64 {
 	return fold(sum^h.seed^uint64(n), mixB)
 }
 
-// equalShort is a == b for a short a, with the branches that short has just taken.
-func equalShort(a, b string) bool {
+// EqualShort is a == b for a short a, with the branches that short has just taken.
+func EqualShort(a, b string) bool {
 	p, q, n := unsafe.Pointer(unsafe.StringData(a)), unsafe.Pointer(unsafe.StringData(b)), len(a)
 	switch {
 	case n != len(b):
