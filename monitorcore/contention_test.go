@@ -117,13 +117,14 @@ func TestStarvedQueueIsServedBeforeAnyoneRelocks(t *testing.T) {
 		l, served := newLock(), 0
 		var wg sync.WaitGroup
 		l.Lock()
+		parks := monitorcore.ReadCounters().Parks + queued
 		repeat(queued, func() {
 			wg.Go(func() {
 				l.Do(func() { served++ })
 				l.Do(func() { assert.Equal(t, queued, served) })
 			})
 		})
-		awaitQueues(t, l, queued, 0)
+		require.Eventually(t, func() bool { return monitorcore.ReadCounters().Parks >= parks }, time.Minute, time.Millisecond)
 		time.Sleep(5 * time.Millisecond)
 		l.Unlock()
 		wg.Wait()

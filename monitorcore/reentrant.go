@@ -8,7 +8,7 @@ import (
 
 // ReentrantLock is a reentrant lock with any number of conditions, like
 // Java's. The zero value is an unlocked, barging lock: a newcomer may overtake
-// the queue until its head has waited a millisecond. It belongs to the
+// the queue, but only for some milliseconds. It belongs to the
 // goroutine that locked it, and must not be copied after first use.
 type ReentrantLock struct {
 	word      seam.Uint64
