@@ -60,6 +60,14 @@ func TestResizeMeetsAChangedBin(t *testing.T) {
 	)
 }
 
+// Writes go on round the busy bin, and may make the next resize due.
+func TestResizeMeetsACallback(t *testing.T) {
+	exhaustCasts(t,
+		in(splitOverflow, 1, writer(toggle(0x03, stall)), writer(each(store, 0x00, 0x02, 0x04, 0x06, 0x10, 0x12, 0x14)...)),
+		in(grow, 2, writer(toggle(0x00, load(0x01))), writer(store(0x02))),
+	)
+}
+
 func TestLongResizes(t *testing.T) {
 	toEightBins, _ := grownTo(8)
 	stores, deletes := grownTo(4)
@@ -73,9 +81,6 @@ func TestLongResizes(t *testing.T) {
 		// Three helpers share the strides.
 		in(grow, 1, writer(each(store, 0x02, 0x03)...), writer(each(store, 0x04, 0x05)...), writer(store(0x06))),
 		in(grow, 2, writer(store(0x02)), writer(clearAll, store(0x01)), reader(load(0x01), load(0x00))),
-		// A resize goes on round a bin whose callback does not return.
-		in(grow, 2, writer(toggle(0x00, load(0x01))), writer(store(0x02))),
-		in(splitOverflow, 2, writer(toggle(0x03, stall)), writer(each(store, 0x00, 0x02, 0x10)...)),
 		// A traversal's own callback grows the table.
 		in(grow, 1, writer(kindRange.all(stores...)), writer(del(0x01))),
 	)
@@ -87,12 +92,29 @@ func TestReadersBesideSeveralWrites(t *testing.T) {
 	exhaustCasts(t,
 		in(overflow, 4, writer(del(0x00), store(0x40), del(0x40), store(0x00)), reader(rangeAll)),
 		in(overflow, 3, writer(del(0x00), del(0x30), store(0x30), store(0x00)), reader(rangeAll)),
-		in(splitOverflow, 4, writer(store(0x00)), reader(load(0x11))),
-		in(splitOverflow, 4, writer(store(0x00)), reader(rangeAll)),
 		in(splitOverflow, 3, writer(store(0x00), store(0x03), store(0x11)), reader(rangeAll)),
 		in(shrink, 2, writer(store(0x00)), writer(del(0x03)), reader(load(0x03))),
 		in(slotReuse, 3, writer(kindDeleteFunc.of(0x00), store(0x20)), reader(load(0x00))),
 	)
+}
+
+func TestSlotIsReusedUnderALoad(t *testing.T) {
+	exhaustCasts(t,
+		in(slotReuse, 4, writer(del(0x00), store(0x00)), reader(load(0x00))),
+		in(overflow, 4, writer(del(0x30), store(0x30)), reader(load(0x30))),
+	)
+}
+
+func TestReadersBesideACompaction(t *testing.T) {
+	exhaustCasts(t,
+		in(splitOverflow, 4, writer(store(0x00)), reader(rangeAll)),
+		in(splitOverflow, 4, writer(store(0x00)), reader(load(0x11))),
+	)
+}
+
+// For a moment a split leaves a box in both halves.
+func TestOverwriteOfABoxThatIsMoving(t *testing.T) {
+	exhaust(t, grow, boxes, 2, writer(store(0x02)), writer(store(0x01)), reader(load(0x01)))
 }
 
 func TestLoadersOfOneKey(t *testing.T) {
