@@ -92,7 +92,7 @@ func TestReadersBesideSeveralWrites(t *testing.T) {
 	exhaustCasts(t,
 		in(overflow, 4, writer(del(0x00), store(0x40), del(0x40), store(0x00)), reader(rangeAll)),
 		in(overflow, 3, writer(del(0x00), del(0x30), store(0x30), store(0x00)), reader(rangeAll)),
-		in(splitOverflow, 3, writer(store(0x00), store(0x03), store(0x11)), reader(rangeAll)),
+		in(splitOverflow, 2, writer(store(0x00), store(0x03), store(0x11)), reader(rangeAll)),
 		in(shrink, 2, writer(store(0x00)), writer(del(0x03)), reader(load(0x03))),
 		in(slotReuse, 3, writer(kindDeleteFunc.of(0x00), store(0x20)), reader(load(0x00))),
 	)

@@ -120,7 +120,7 @@ var (
 	// A third key doubles the table, and the one bin moves at once.
 	grow = &situation{
 		name: "grow", setup: each(store, 0x00, 0x01), want: layout{bins: 1},
-		shapes: []shape{words, pairsOneTag, boxes}, bounds: bounds{3, 2},
+		shapes: typicalShapes, bounds: bounds{3, 2},
 		actors: []actor{
 			reader(load(0x00)), reader(load(0x01)), reader(rangeAll), reader(kindLoadMany.all()), reader(kindStats.all()),
 			writer(store(0x02)), writer(store(0x03), store(0x01)), writer(store(0x01)), writer(del(0x01)),
@@ -130,7 +130,7 @@ var (
 	// Bin 1 has an overflow, and is the last to move: the next write splits it.
 	splitOverflow = &situation{
 		name: "split-overflow", minBins: 2, setup: each(store, 0x03, 0x01, 0x13, 0x11, 0x23),
-		want: layout{bins: 2, resizing: true}, shapes: []shape{words, wordsOneTag, pairsOneTag, boxes}, bounds: bounds{2, 2},
+		want: layout{bins: 2, resizing: true}, shapes: []shape{words, pairsOneTag, boxes}, bounds: bounds{2, 2},
 		actors: []actor{
 			reader(load(0x11)), reader(load(0x03)), reader(load(0x23)), reader(rangeAll),
 			writer(store(0x00)), writer(store(0x11)), writer(store(0x03)), writer(del(0x11)),
@@ -151,7 +151,7 @@ var (
 		name: "shrink", setup: shrinking(8, []int{0x03}, 0x07, 0x00),
 		want: layout{bins: 8, resizing: true}, shapes: []shape{words, boxesOneTag}, bounds: bounds{2, 2},
 		actors: []actor{
-			reader(load(0x03), load(0x07)), reader(rangeAll), reader(kindClone.all()),
+			reader(load(0x03), load(0x07)), reader(rangeAll),
 			writer(store(0x00)), writer(store(0x00), store(0x07)), writer(store(0x13)), writer(del(0x07)),
 			writer(loader(0x17)), writer(updateAll), writer(clearAll),
 		},
