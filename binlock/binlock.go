@@ -56,10 +56,12 @@ func (w *Word) TryLockAt(m Mark) bool {
 	return uint64(m)&busy == 0 && w.bits.CompareAndSwap(uint64(m), uint64(m)|held)
 }
 
-// TryLock takes the lock unless it sees it locked. It never waits.
+// TryLock takes the lock unless it sees it held. It never waits, and so never
+// queues: to have a chance at a busy lock it overtakes even starving waiters.
+// Their successor then finds the lock held, and asks the holder to wake it.
 func (w *Word) TryLock() bool {
-	for m := w.Load(); !m.Locked(); m = w.Load() {
-		if w.TryLockAt(m) {
+	for m := w.bits.Load(); m&held == 0; m = w.bits.Load() {
+		if w.bits.CompareAndSwap(m, m|held) {
 			return true
 		}
 	}
@@ -85,7 +87,7 @@ func (w *Word) lockSlow() {
 // LockContext takes the lock, or returns ctx.Err() if ctx ends first or has
 // already ended.
 func (w *Word) LockContext(ctx context.Context) error {
-	if err := ctx.Err(); err != nil || w.TryLock() {
+	if err := ctx.Err(); err != nil || w.TryLockAt(w.Load()) {
 		return err
 	}
 	return monitorcore.Enter(ctx, &w.bits)

@@ -71,6 +71,14 @@ func TestTryLockAtRefusesALockedOrStaleMark(t *testing.T) {
 	assert.True(t, w.TryLock())
 }
 
+func TestOnlyTryLockOvertakesAReservation(t *testing.T) {
+	var w binlock.Word
+	(*seam.Uint64)(unsafe.Pointer(&w)).Store(monitorcore.MarkReserved)
+	assert.False(t, w.TryLockAt(w.Load()))
+	assert.True(t, w.TryLock())
+	assert.False(t, w.TryLock())
+}
+
 func TestUnlockOfAFreeWordPanicsAndLeavesItUsable(t *testing.T) {
 	var w binlock.Word
 	assert.PanicsWithValue(t, "binlock: unlock of a free bin", w.Unlock)

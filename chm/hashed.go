@@ -2,8 +2,8 @@ package chm
 
 // Hasher is a user's way to hash keys. Keys are still told apart with ==.
 // Neither function may use the map. If one panics, the map stays sound, but the
-// panic may surface in a write of another key that was helping a resize, after
-// that write has taken effect.
+// panic may surface in a write of another key that was helping a resize, before
+// or after that write has taken effect.
 type Hasher[K comparable] struct {
 	// Hash must give equal keys equal hashes under the same seed.
 	Hash func(key K, seed uint64) uint64

@@ -25,6 +25,10 @@ type config[K comparable] struct {
 
 // WithCapacity makes a map that holds n entries with no resize, and never shrinks
 // below that size. It panics if n is negative or above [MaxCapacity].
+//
+// The table has a lock for every five entries or so, and unlike one without a
+// capacity it does not grow when writers collide. So for a map with many writers
+// give no capacity, or one of at least a hundred.
 func WithCapacity(n int) Option {
 	if n < 0 || n > MaxCapacity {
 		panic(fmt.Sprintf("chm: WithCapacity(%d): the capacity must be between 0 and %d", n, MaxCapacity))

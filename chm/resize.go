@@ -124,11 +124,18 @@ func (m *Map[K, V]) resize() (progressed bool) {
 	}
 }
 
-// settle follows one call that may have changed the load by enough for many
-// strides, and many resizes.
+// settle follows one call that may have lowered the load by enough for many
+// strides, and many halvings.
 func (m *Map[K, V]) settle() {
 	for m.resize() {
+		if t := m.root.Load(); t == nil || !isSparse[K, V](t, t.Shared.gen.load()) {
+			return
+		}
 	}
+}
+
+func isSparse[K comparable, V any](t *table, load int) bool {
+	return load < max(capacity[K, V](t.Len(), t.Shared.spare)/shrinkRatio, 1)
 }
 
 func (g *generation) load() int { return g.count.sum() + int(g.crowd.Load()) }
@@ -140,7 +147,7 @@ func (m *Map[K, V]) beginResize(t *table) *resize {
 	switch {
 	case load > limit && t.Len() < maxBins, t.Len() < seam.MinSharedBins && t.Shared.gen.contended.Load():
 		return t.Grow(marker, stride)
-	case load < max(limit/shrinkRatio, 1) && m.mayShrink(t):
+	case isSparse[K, V](t, load) && m.mayShrink(t):
 		return t.Shrink(marker, stride)
 	}
 	return nil

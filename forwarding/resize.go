@@ -125,7 +125,7 @@ func (r *Resize[H, S]) claim() (from, to int) {
 }
 
 // giveBack pushes s on the retry list. A unit that stays busy hides those
-// below it, which costs nothing: the resize cannot finish without it.
+// below it, but the resize cannot finish without it anyway.
 func (r *Resize[H, S]) giveBack(s *span) {
 	for {
 		s.next = r.retry.Load()

@@ -2,6 +2,10 @@ package xsync
 
 import "github.com/concurrent/concurrent/chm"
 
+// minPresize is xsync's own floor. A chm map with a smaller capacity would keep
+// its few bins, and so its few locks.
+const minPresize = 160
+
 // MapConfig collects the options of [NewMap].
 type MapConfig struct {
 	capacity int
@@ -28,7 +32,10 @@ func NewMap[K comparable, V any](options ...func(*MapConfig)) *Map[K, V] {
 	for _, apply := range options {
 		apply(&config)
 	}
-	translated := []chm.Option{chm.WithCapacity(max(config.capacity, 0))}
+	var translated []chm.Option
+	if config.capacity > 0 {
+		translated = append(translated, chm.WithCapacity(max(config.capacity, minPresize)))
+	}
 	if config.growOnly {
 		translated = append(translated, chm.WithGrowOnly())
 	}
