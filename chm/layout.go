@@ -34,7 +34,7 @@ type headOf[S any] struct {
 
 type overflowOf[S any] struct {
 	node
-	slots [seam.OverflowSlots]S
+	slots [seam.OverflowSlots]S //nolint:unused // reached through node.slot
 }
 
 type treeHead[K comparable, V any] struct {

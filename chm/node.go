@@ -55,8 +55,6 @@ func (h *head) setMeta(m meta) { seam.Publish(&h.metaWord, uint64(m)) }
 
 func (h *head) isTree() bool { return h.meta()&metaTree != 0 }
 
-func (h *head) isMarker() bool { return h.meta()&metaMarker != 0 }
-
 // marker is the ForwardingNode of every resize. It looks like a head with no
 // slots, so that a hit never tests for it. Nobody locks it.
 var marker = func() *head {

@@ -130,7 +130,7 @@ func chainOf[K comparable, V any](t *table, sources ...*head) *head {
 
 // isStray reports whether key is unequal to itself, as a NaN is.
 func isStray[K comparable](t *table, key K) bool {
-	return t.Shared.hasher.Inexact && key != key //nolint:staticcheck // true for NaN
+	return t.Shared.hasher.Inexact && key != key
 }
 
 // insertStray adds a key that no look-up can find again. The caller holds the
