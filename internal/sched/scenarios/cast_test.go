@@ -5,6 +5,9 @@ package scenarios
 import (
 	"slices"
 	"testing"
+
+	"github.com/concurrent/concurrent/internal/sched"
+	"github.com/concurrent/concurrent/internal/sched/schedtest"
 )
 
 // cast is a meeting that no pair of a situation's own actors gives.
@@ -68,13 +71,18 @@ func TestResizeMeetsACallback(t *testing.T) {
 	)
 }
 
+// This needs its one preemption under -short too.
+func TestTableOutgrowsATraversal(t *testing.T) {
+	stores, _ := grownTo(8)
+	actors := []actor{writer(stores...), reader(rangeAll)}
+	schedtest.Check(t, sched.Search{Preemptions: 1}, func() { pairsOneTag.scenario(grow, actors) })
+}
+
 func TestLongResizes(t *testing.T) {
-	toEightBins, _ := grownTo(8)
 	stores, deletes := grownTo(4)
 	exhaustCasts(t,
 		// A helper, a writer or a traversal sleeps through several resizes.
 		in(grow, 2, writer(store(0x02)), writer(stores[:5]...)),
-		in(grow, 1, writer(toEightBins...), reader(rangeAll)),
 		in(grow, 1, writer(stores...), writer(updateAll)),
 		in(grow, 1, writer(slices.Concat(stores, deletes, each(del, 0x00, 0x01), each(store, 0x01, 0x02))...), reader(rangeAll)),
 		in(shrink, 1, writer(slices.Concat(stores, stores)...), reader(rangeAll)),

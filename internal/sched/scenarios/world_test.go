@@ -15,8 +15,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	schedtest.Main(m, "map:", "read:", "write:", "tree:", "resize:", "range:", "loader:",
-		"lock: inflate", "lock: deflate", "lock: park")
+	schedtest.Main(m, "chm:", "forwarding:", "lock: inflate", "lock: deflate", "lock: park")
 }
 
 // A key's last hexadecimal digit is the bottom of its hash, so 0x01 and 0x11

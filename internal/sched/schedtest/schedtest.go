@@ -88,14 +88,19 @@ func ranEveryTest() bool {
 func reportPaths(prefixes []string) (allRan bool) {
 	allRan = true
 	counts := seam.PathCounts()
-	for _, name := range slices.Sorted(maps.Keys(counts)) {
-		switch {
-		case !slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) }):
-		case counts[name] == 0:
-			fmt.Printf("FAIL: the rare path %q never ran\n", name)
+	for _, prefix := range prefixes {
+		names := slices.DeleteFunc(slices.Sorted(maps.Keys(counts)), func(name string) bool { return !strings.HasPrefix(name, prefix) })
+		if len(names) == 0 {
+			fmt.Printf("FAIL: no rare path begins with %q\n", prefix)
 			allRan = false
-		case testing.Verbose():
-			fmt.Printf("%12d  %s\n", counts[name], name)
+		}
+		for _, name := range names {
+			if counts[name] == 0 {
+				fmt.Printf("FAIL: the rare path %q never ran\n", name)
+				allRan = false
+			} else if testing.Verbose() {
+				fmt.Printf("%12d  %s\n", counts[name], name)
+			}
 		}
 	}
 	return allRan
