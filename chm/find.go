@@ -37,8 +37,11 @@ func (m *Map[K, V]) inlineProbe() func(t *table, hash uint64, key *K, c *cursor,
 			mark := h.lock.Load()
 			seen := h.tags()
 			tag := tagOf(hash)
-			if match := seen.candidates(tag); match != 0 {
+			match := seen.candidates(tag)
+			if match != 0 || c != nil && seen != noSlots { // a slot will be read or filled
 				h.warm(unsafe.Sizeof(entry[K, V]{}))
+			}
+			if match != 0 {
 				slot := match.first()
 				if onHit {
 					c.table, c.hash, c.head, c.mark, c.node, c.slot = t, hash, h, mark, &h.node, slot

@@ -34,10 +34,12 @@ func capacity[K comparable, V any](bins int, spare bool) int {
 		return max(bins*11/2, seam.HeadSlots-1)
 	case size <= 16:
 		halves = 13
-	case size > 24 && size <= maxInline:
+	case size > 40 && size <= maxInline, size > 24 && size <= 32 && spare:
 		halves = 19
-	case spare:
+	case size > 24:
 		halves = 17
+	case spare:
+		halves = 16
 	default:
 		halves = 15
 	}
