@@ -1,12 +1,13 @@
 package chm
 
-import "fmt"
+import (
+	"fmt"
+	"math/bits"
+)
 
 // MaxCapacity is the largest argument to [WithCapacity]: 2^31 entries, or 2^27
 // where an int has 32 bits. A map may grow beyond it.
-const MaxCapacity = 1 << (23 + wordSizeInt)
-
-const wordSizeInt = 4 << (^uint(0) >> 63)
+const MaxCapacity = 1 << (23 + bits.UintSize/8)
 
 // Option configures a map made by [New] or [NewHashed].
 type Option func(*options)

@@ -11,21 +11,20 @@ import (
 
 	"github.com/concurrent/concurrent/chm"
 	"github.com/concurrent/concurrent/internal/seam"
+	"github.com/concurrent/concurrent/monitorcore"
 )
 
-// collideWriters makes writers meet on one key until done, or for 1,000 rounds.
-func collideWriters(m *chm.Map[int, int], done func() bool) {
+// collideWriters holds a bin until another writer has parked on it.
+func collideWriters(m *chm.Map[int, int]) {
 	var wg sync.WaitGroup
-	for range 2 {
-		wg.Go(func() {
-			for round := 0; round < 1000 && !done(); round++ {
-				m.Compute(0, func(n int, _ bool) (int, chm.Op) {
-					runtime.Gosched()
-					return n + 1, chm.Update
-				})
-			}
-		})
-	}
+	m.Compute(0, func(int, bool) (int, chm.Op) {
+		parks := monitorcore.ReadCounters().Parks
+		wg.Go(func() { m.Store(0, 2) })
+		for monitorcore.ReadCounters().Parks == parks {
+			runtime.Gosched()
+		}
+		return 1, chm.Update
+	})
 	wg.Wait()
 	m.Store(1, 1) // finishes a resize that was waiting for the busy bin
 }
@@ -35,11 +34,11 @@ func TestCollidingWritersSpreadASmallTableUnlessItIsPresized(t *testing.T) {
 		t.Skip("tiny tables do not spread")
 	}
 	m := chm.New[int, int]()
-	collideWriters(m, func() bool { return m.Stats().Grows > 0 })
+	collideWriters(m)
 	assert.Equal(t, seam.MinSharedBins, m.Stats().Bins)
 
 	presized := chm.New[int, int](chm.WithCapacity(2))
-	collideWriters(presized, func() bool { return false })
+	collideWriters(presized)
 	assert.Zero(t, presized.Stats().Grows)
 }
 

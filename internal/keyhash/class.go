@@ -41,7 +41,7 @@ type field struct {
 	offset, size uintptr
 }
 
-// maxFields is where maphash's compiled code beats walking the fields.
+// maxFields bounds the walk; a key with more is left to maphash's compiled code.
 const maxFields = 8
 
 // composites caches the analysis of struct and array types.
