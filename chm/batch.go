@@ -49,8 +49,10 @@ func (b *batch[K, V]) copyBins(t *table, index, stop uint64, refuse meta) uint64
 		overflowSlots = [seam.OverflowSlots]entry[K, V]
 	)
 	refuse |= metaTree | metaMarker
+	end, count := b.end, b.count
 	for ; index != stop; index++ {
-		h := t.Bin(index).Load()
+		from := t.Bin(index)
+		h := from.Load()
 		if h == nil {
 			continue
 		}
@@ -58,7 +60,6 @@ func (b *batch[K, V]) copyBins(t *table, index, stop uint64, refuse meta) uint64
 		if h.meta()&refuse != 0 {
 			break
 		}
-		end, count := b.end, b.count
 		if end > batchLen-8 {
 			break
 		}
@@ -92,7 +93,7 @@ func (b *batch[K, V]) copyBins(t *table, index, stop uint64, refuse meta) uint64
 				return index
 			}
 		}
-		if !h.covers(t.Bin(index), mark) {
+		if !h.covers(from, mark) {
 			break
 		}
 		b.end, b.count = end, count

@@ -35,7 +35,7 @@ func (op Op) refuse() {
 func (m *Map[K, V]) Compute(key K, f func(old V, loaded bool) (V, Op)) (value V, present bool) {
 	demand(f != nil, "Compute: the callback is nil")
 	var c cursor
-	old, loaded := m.inlineFind()(&key, &c, true)
+	old, loaded := m.inlineFind()(&key, &c, toChange)
 	if !c.upgrade() {
 		old, loaded = m.lock(&c, key)
 	}
@@ -83,7 +83,7 @@ type Number interface {
 // absent, and returns the sum.
 func Add[K comparable, N Number](m *Map[K, N], key K, delta N) N {
 	var c cursor
-	old, loaded := m.inlineFind()(&key, &c, true)
+	old, loaded := m.inlineFind()(&key, &c, toChange)
 	if !c.upgrade() {
 		if m.fill(&c, key, old+delta) {
 			return old + delta

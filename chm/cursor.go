@@ -81,7 +81,7 @@ func (m *Map[K, V]) lockBin(ctx context.Context, c *cursor) error {
 		b := c.bin()
 		switch c.head = b.Load(); c.head {
 		case nil:
-			if c.head = lockEmpty[K, V](b); c.head != nil {
+			if c.head = headFor[K, V](c.table, c.hash).lockEmpty(b); c.head != nil {
 				return nil
 			}
 		case marker:
@@ -94,9 +94,8 @@ func (m *Map[K, V]) lockBin(ctx context.Context, c *cursor) error {
 	}
 }
 
-// lockEmpty fills b with a locked head. It returns nil if b is not empty.
-func lockEmpty[K comparable, V any](b *bin) *head {
-	h := newHead[K, V]()
+// lockEmpty locks the unused h and fills b with it. It returns nil if b is not empty.
+func (h *head) lockEmpty(b *bin) *head {
 	h.lock.InitLocked()
 	if !b.CompareAndSwap(nil, h) {
 		lostFill.Hit()

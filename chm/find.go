@@ -8,19 +8,34 @@ import (
 	"github.com/concurrent/concurrent/internal/seam"
 )
 
+// intent says what follows a search. It is a constant at each call, so the
+// compiler drops the other cases.
+type intent int
+
+const (
+	toRead   intent = iota // there is no cursor
+	toInsert               // a hit may leave the cursor unset
+	toChange
+)
+
 // inlineFind returns the lock-free read behind every single-key operation, in a
 // form that the compiler expands in place, as [keyhash.Inline] explains.
 //
-// A writer passes a cursor, which is set to where the key is or would go. One
-// that only inserts passes onHit false, and then a hit may leave it unset.
-func (m *Map[K, V]) inlineFind() func(key *K, c *cursor, onHit bool) (V, bool) {
-	return func(key *K, c *cursor, onHit bool) (value V, ok bool) {
+// A writer passes a cursor, which is set to where the key is or would go.
+func (m *Map[K, V]) inlineFind() func(key *K, c *cursor, goal intent) (V, bool) {
+	return func(key *K, c *cursor, goal intent) (value V, ok bool) {
 		t := m.root.Load()
 		if t == nil {
-			keyhash.Check(*key)
+			if goal == toRead { // a writer goes on to hash the key, or checks it itself
+				keyhash.Check(*key)
+			}
 			return value, false
 		}
-		return m.inlineProbe()(t, keyhash.Inline[K]()(&t.Shared.hasher, key), key, c, onHit)
+		hash := keyhash.Inline[K]()(&t.Shared.hasher, key)
+		if goal == toRead && t.AtLeast(minColdBins) || goal != toRead && t.AtLeast(minColdHeads) {
+			inlineWarmHome[K, V]()(t, hash, goal != toRead)
+		}
+		return m.inlineProbe()(t, hash, key, c, goal)
 	}
 }
 
@@ -30,20 +45,20 @@ func (m *Map[K, V]) inlineFind() func(key *K, c *cursor, onHit bool) (V, bool) {
 //
 // It must expand no such function itself. In an instrumented build it is too large
 // to inline, and the inner one would then be allocated.
-func (m *Map[K, V]) inlineProbe() func(t *table, hash uint64, key *K, c *cursor, onHit bool) (V, bool) {
-	return func(t *table, hash uint64, key *K, c *cursor, onHit bool) (value V, ok bool) {
+func (m *Map[K, V]) inlineProbe() func(t *table, hash uint64, key *K, c *cursor, goal intent) (V, bool) {
+	return func(t *table, hash uint64, key *K, c *cursor, goal intent) (value V, ok bool) {
 		b := t.Bin(hash)
 		if h := b.Load(); h != nil {
 			mark := h.lock.Load()
 			seen := h.tags()
 			tag := tagOf(hash)
 			match := seen.candidates(tag)
-			if match != 0 || c != nil && seen != noSlots { // a slot will be read or filled
+			if match != 0 || goal != toRead && seen != noSlots { // a slot will be read or filled
 				h.warm(unsafe.Sizeof(entry[K, V]{}))
 			}
 			if match != 0 {
 				slot := match.first()
-				if onHit {
+				if goal == toChange {
 					c.table, c.hash, c.head, c.mark, c.node, c.slot = t, hash, h, mark, &h.node, slot
 				}
 				if e := entryAt[K, V](&h.node, slot); unsafe.Sizeof(*e) <= maxInline || e != nil {
@@ -74,12 +89,14 @@ func (m *Map[K, V]) inlineProbe() func(t *table, hash uint64, key *K, c *cursor,
 						}
 					}
 				}
-			} else if h.meta()&detourOf(tag) == 0 && h.lock.Load() == mark {
-				if b.Load() == h {
-					if c != nil {
-						c.table, c.hash, c.head, c.mark = t, hash, h, mark
+			} else if h.meta()&detourOf(tag) == 0 { // not &&, which would compute a flag
+				if h.lock.Load() == mark {
+					if b.Load() == h {
+						if goal != toRead {
+							c.table, c.hash, c.head, c.mark = t, hash, h, mark
+						}
+						return value, false
 					}
-					return value, false
 				}
 			}
 		}

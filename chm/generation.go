@@ -14,14 +14,16 @@ type (
 	bin    = seam.Pointer[head]
 )
 
-// traits is what the tables of one generation have in common. It is copied into
-// each, so that an operation finds it on the line that it has just loaded.
+// traits is what an operation needs besides the bins. Each table has its own
+// copy, so that it lies beside what has just been loaded.
 type traits struct {
 	hasher keyhash.Hasher
+	slabs  slabs
 	gen    *generation
 	// spare is set if overwrites go through a spare slot: the value is not one
 	// word, or the new key can be told from the equal old one.
-	spare bool
+	spare  bool
+	factor loadFactor
 }
 
 // generation is the map's contents between two Clears. An operation loads the
@@ -42,16 +44,34 @@ type generation struct {
 	boxes unsafe.Pointer
 }
 
-// newGeneration returns the first table of an empty generation.
-func (m *Map[K, V]) newGeneration(bins int, hasher keyhash.Hasher) *table {
-	gen := new(generation)
-	if boxed[K, V]() {
-		gen.boxes = newBoxes[K, V]()
-	}
-	return forwarding.NewTable[head](bins, traits{hasher: hasher, gen: gen, spare: needsSpare[V](&hasher)})
+// seedling is what a generation of one bin allocates along with its head. The
+// table is left out: through its resize it would keep every later table alive.
+type seedling struct {
+	generation
+	only [1]bin
 }
 
-func needsSpare[V any](hasher *keyhash.Hasher) bool { return hasher.Inexact || !isScalar[V]() }
+// newGeneration returns the first table of an empty generation.
+func (m *Map[K, V]) newGeneration(bins int, hasher keyhash.Hasher) *table {
+	var t *table
+	if bins == 1 {
+		h, s := newSeedling[K, V]()
+		seam.InitPointer(&s.only[0], h)
+		t = forwarding.NewTable[head, traits](s.only[:])
+		t.Shared.gen = &s.generation
+	} else {
+		t = forwarding.NewTable[head, traits](make([]bin, bins))
+		t.Shared.gen, t.Shared.slabs = new(generation), newSlabs(bins, slabs{}, 0)
+	}
+	t.Shared.hasher, t.Shared.spare = hasher, needsSpare[V](hasher)
+	t.Shared.factor = factorFor[K, V](bins, t.Shared.spare)
+	if boxed[K, V]() {
+		t.Shared.gen.boxes = newBoxes[K, V]()
+	}
+	return t
+}
+
+func needsSpare[V any](hasher keyhash.Hasher) bool { return hasher.Inexact || !isScalar[V]() }
 
 // newHasher returns a freshly seeded hasher for m's keys.
 func (m *Map[K, V]) newHasher() keyhash.Hasher {

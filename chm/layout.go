@@ -32,6 +32,12 @@ type headOf[S any] struct {
 	slots [seam.HeadSlots]S
 }
 
+// seedlingOf puts the head first, so that its lock is off the count's line.
+type seedlingOf[S any] struct {
+	headOf[S]
+	seedling
+}
+
 type overflowOf[S any] struct {
 	node
 	slots [seam.OverflowSlots]S //nolint:unused // reached through node.slot
@@ -124,31 +130,39 @@ func clearSlot[K comparable, V any](n *node, i uint) {
 	seam.RacyWrite((*entry[K, V])(n.slot(i, unsafe.Sizeof(entry[K, V]{}))), entry[K, V]{})
 }
 
-// slab is a run of unused heads from one allocation.
-type slab struct {
-	next unsafe.Pointer
-	left int
-}
-
 func headSize[K comparable, V any]() uintptr {
-	if boxed[K, V]() {
+	if unsafe.Sizeof(entry[K, V]{}) > maxInline {
 		return unsafe.Sizeof(headOf[*entry[K, V]]{})
 	}
 	return unsafe.Sizeof(headOf[entry[K, V]]{})
 }
 
-// takeHead returns an empty head from s, refilling s with count heads if need be.
-func takeHead[K comparable, V any](s *slab, count int) *head {
-	switch {
-	case s.left > 0:
-		s.next = unsafe.Add(s.next, headSize[K, V]())
-	case boxed[K, V]():
-		s.next, s.left = unsafe.Pointer(&make([]headOf[*entry[K, V]], count)[0]), count
-	default:
-		s.next, s.left = unsafe.Pointer(&make([]headOf[entry[K, V]], count)[0]), count
+// newHeads returns the first of count adjacent heads. Each needs init.
+func newHeads[K comparable, V any](count int) *head {
+	if boxed[K, V]() {
+		return &make([]headOf[*entry[K, V]], count)[0].head
 	}
-	s.left--
-	return (*head)(s.next).init()
+	return &make([]headOf[entry[K, V]], count)[0].head
+}
+
+// plus returns the head i places after h, which must be from the same newHeads.
+func (h *head) plus(i uint64, size uintptr) *head {
+	return (*head)(unsafe.Add(unsafe.Pointer(h), uintptr(i)*size))
+}
+
+// of returns the slab of a bin, in a table that has more than one.
+func (s slabs) of(index uint64) *seam.Pointer[head] {
+	return (*seam.Pointer[head])(unsafe.Add(unsafe.Pointer(s.first), uintptr(index/seam.SlabBins)*wordSize))
+}
+
+// newSeedling returns the parts of a one-bin generation.
+func newSeedling[K comparable, V any]() (*head, *seedling) {
+	if boxed[K, V]() {
+		s := new(seedlingOf[*entry[K, V]])
+		return s.init(), &s.seedling
+	}
+	s := new(seedlingOf[entry[K, V]])
+	return s.init(), &s.seedling
 }
 
 func newHead[K comparable, V any]() *head {

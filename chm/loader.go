@@ -22,7 +22,7 @@ import (
 // but not stored, and a later call runs its own f.
 func (m *Map[K, V]) LoadOrCompute(key K, f func() V) (actual V, loaded bool) {
 	var c cursor
-	if actual, loaded = m.inlineFind()(&key, &c, false); !loaded {
+	if actual, loaded = m.inlineFind()(&key, &c, toInsert); !loaded {
 		demand(f != nil, "LoadOrCompute: the loader is nil")
 		actual, loaded, _ = m.load(forever, &c, key, func(context.Context) (V, error) { return f(), nil })
 	}
@@ -38,7 +38,7 @@ func (m *Map[K, V]) LoadOrCompute(key K, f func() V) (actual V, loaded bool) {
 // caller whose ctx can end must not wait for a loader outside the bubble.
 func (m *Map[K, V]) LoadOrComputeContext(ctx context.Context, key K, f func(context.Context) (V, error)) (actual V, loaded bool, err error) {
 	var c cursor
-	if actual, loaded = m.inlineFind()(&key, &c, false); loaded {
+	if actual, loaded = m.inlineFind()(&key, &c, toInsert); loaded {
 		return actual, true, nil
 	}
 	demand(ctx != nil, "LoadOrComputeContext: the context is nil")

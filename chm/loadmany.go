@@ -8,13 +8,8 @@ import (
 	"github.com/concurrent/concurrent/internal/seam"
 )
 
-const (
-	// loadBatch is about twice the cache misses that a core keeps in flight.
-	loadBatch = 32
-	// minBatchBins is the table size below which the nodes fit in a core's own
-	// cache, and there are no misses to overlap.
-	minBatchBins = 2048
-)
+// loadBatch is about twice the cache misses that a core keeps in flight.
+const loadBatch = 32
 
 // LoadMany looks up each of keys. It sets values[i] to the value for keys[i], or
 // to the zero value, and found[i] to whether there was one; found may be nil. It
@@ -29,7 +24,7 @@ func (m *Map[K, V]) LoadMany(keys []K, values []V, found []bool) (hits int) {
 			len(keys), len(values), len(found)))
 	}
 	t := m.root.Load()
-	batched := t != nil && (t.Len() >= minBatchBins || seam.Tiny)
+	batched := t != nil && (t.AtLeast(minColdHeads) || seam.Tiny)
 	var hashes [loadBatch]uint64
 	for i := range keys {
 		var ok bool
@@ -37,9 +32,9 @@ func (m *Map[K, V]) LoadMany(keys []K, values []V, found []bool) (hits int) {
 			if i%loadBatch == 0 {
 				m.prefetch(t, keys[i:min(i+loadBatch, len(keys))], &hashes)
 			}
-			values[i], ok = m.inlineProbe()(t, hashes[i%loadBatch], &keys[i], nil, false)
+			values[i], ok = m.inlineProbe()(t, hashes[i%loadBatch], &keys[i], nil, toRead)
 		} else {
-			values[i], ok = m.inlineFind()(&keys[i], nil, false)
+			values[i], ok = m.inlineFind()(&keys[i], nil, toRead)
 		}
 		if found != nil {
 			found[i] = ok

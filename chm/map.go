@@ -1,6 +1,9 @@
 package chm
 
-import "github.com/concurrent/concurrent/internal/seam"
+import (
+	"github.com/concurrent/concurrent/internal/keyhash"
+	"github.com/concurrent/concurrent/internal/seam"
+)
 
 // Map is a hash map that any number of goroutines may use at once. The zero Map
 // is empty and ready to use. A Map must not be copied after first use.
@@ -17,7 +20,7 @@ type Map[K comparable, V any] struct {
 
 // Load returns the value for key, and whether there is one. It takes no lock
 // and writes no shared memory.
-func (m *Map[K, V]) Load(key K) (value V, ok bool) { return m.inlineFind()(&key, nil, false) }
+func (m *Map[K, V]) Load(key K) (value V, ok bool) { return m.inlineFind()(&key, nil, toRead) }
 
 // Store sets the value for key.
 func (m *Map[K, V]) Store(key K, value V) { m.Swap(key, value) }
@@ -26,7 +29,7 @@ func (m *Map[K, V]) Store(key K, value V) { m.Swap(key, value) }
 // was one.
 func (m *Map[K, V]) Swap(key K, value V) (previous V, loaded bool) {
 	var c cursor
-	previous, loaded = m.inlineFind()(&key, &c, true)
+	previous, loaded = m.inlineFind()(&key, &c, toChange)
 	if !c.upgrade() {
 		if m.fill(&c, key, value) {
 			return previous, false
@@ -47,7 +50,7 @@ func (m *Map[K, V]) Swap(key K, value V) (previous V, loaded bool) {
 // a lock. Otherwise it stores value, and returns it and false.
 func (m *Map[K, V]) LoadOrStore(key K, value V) (actual V, loaded bool) {
 	var c cursor
-	if actual, loaded = m.inlineFind()(&key, &c, false); loaded {
+	if actual, loaded = m.inlineFind()(&key, &c, toInsert); loaded {
 		return actual, true
 	}
 	if !c.upgrade() {
@@ -99,7 +102,10 @@ func (m *Map[K, V]) CompareAndDelete(key K, old V) (deleted bool) {
 
 // lockPresent returns key's value with its bin locked, or false with no lock.
 func (m *Map[K, V]) lockPresent(c *cursor, key K) (value V, ok bool) {
-	if value, ok = m.inlineFind()(&key, c, true); !ok && c.loader == nil {
+	if value, ok = m.inlineFind()(&key, c, toChange); !ok && c.loader == nil {
+		if c.table == nil {
+			keyhash.Check(key)
+		}
 		return value, false
 	}
 	if !c.upgrade() {

@@ -16,7 +16,7 @@ import (
 type mover[K comparable, V any] struct {
 	m        *Map[K, V]
 	from, to *table
-	heads    slab
+	highs    *head    // the new heads of a table too small for slabs
 	held     [2]*head // the locked sources, until the move is certain
 }
 
@@ -24,9 +24,9 @@ func (mv *mover[K, V]) growing() bool { return mv.to.Len() > mv.from.Len() }
 
 func (mv *mover[K, V]) help(r *resize) (moved int, finished bool) {
 	defer mv.unlockHeld()
-	return r.Help(func(unit, left int) bool {
+	return r.Help(func(unit int) bool {
 		if mv.growing() {
-			return mv.split(uint64(unit), left)
+			return mv.split(uint64(unit))
 		}
 		return mv.merge(uint64(unit))
 	})
@@ -54,7 +54,7 @@ func (h *head) tryLock(b *bin) bool {
 }
 
 // split moves bin i to the low and high bins of a table of twice the size.
-func (mv *mover[K, V]) split(i uint64, left int) bool {
+func (mv *mover[K, V]) split(i uint64) bool {
 	b := mv.from.Bin(i)
 	h := b.Load()
 	if h == nil {
@@ -68,7 +68,7 @@ func (mv *mover[K, V]) split(i uint64, left int) bool {
 	if h.isTree() {
 		mv.splitTree(h, low, high)
 	} else {
-		mv.splitChain(h, low, high, left)
+		mv.splitChain(h, low, high)
 	}
 	return true
 }
@@ -83,7 +83,7 @@ func (mv *mover[K, V]) split(i uint64, left int) bool {
 //
 // The high head stays locked to the end: it shares boxes with h, and an
 // overwrite would recycle one that h's readers still trust.
-func (mv *mover[K, V]) splitChain(h *head, low, high forwarding.Part, left int) {
+func (mv *mover[K, V]) splitChain(h *head, low, high forwarding.Part) {
 	overflow := h.next.Load()
 	leaving := mv.highSlots(&h.node)
 	var buffer [seam.MaxChain / 2]slotSet
@@ -94,7 +94,7 @@ func (mv *mover[K, V]) splitChain(h *head, low, high forwarding.Part, left int) 
 	mv.held[0] = nil
 
 	spare, seen := mv.from.Shared.spare, h.tags()
-	upper := chainBuilder{head: takeHead[K, V](&mv.heads, left), spare: spare}
+	upper := chainBuilder{head: mv.highHead(low, high), spare: spare}
 	upper.head.lock.InitLocked()
 	copyAllSlots[K, V](upper.head, h)
 	upper.head.publish(seen)
@@ -131,6 +131,17 @@ func (mv *mover[K, V]) splitChain(h *head, low, high forwarding.Part, left int) 
 	upper.head.lock.Unlock()
 }
 
+// highHead returns an empty head for the high half of a split.
+func (mv *mover[K, V]) highHead(low, high forwarding.Part) *head {
+	if high.Index >= seam.SlabBins {
+		return headFor[K, V](mv.to, high.Index)
+	}
+	if mv.highs == nil {
+		mv.highs = newHeads[K, V](mv.from.Len())
+	}
+	return mv.highs.plus(low.Index, headSize[K, V]()).init()
+}
+
 // highSlots returns the slots of n whose keys belong in the high bin.
 func (mv *mover[K, V]) highSlots(n *node) (high slotSet) {
 	hasher, shift := &mv.from.Shared.hasher, bits.TrailingZeros(uint(mv.from.Len()))
@@ -154,7 +165,7 @@ func (mv *mover[K, V]) splitTree(h *head, low, high forwarding.Part) {
 func (mv *mover[K, V]) place(part forwarding.Part, tree *treebin.Tree[K, V], source *head) {
 	h := newTreeHead(tree)
 	if tree.Len() < seam.MinTree {
-		h = chainOf[K, V](mv.to, h)
+		h = chainOf[K, V](mv.to, part.Index, h)
 	}
 	inheritReservations[K](h, source, part)
 	mv.to.Bin(part.Index).Store(h)
@@ -179,7 +190,7 @@ func (mv *mover[K, V]) merge(i uint64) bool {
 		b := mv.from.Bin(index)
 		h := b.Load()
 		if h == nil {
-			h = lockEmpty[K, V](b)
+			h = newHead[K, V]().lockEmpty(b)
 		} else if !h.tryLock(b) {
 			h = nil
 		}
@@ -193,7 +204,7 @@ func (mv *mover[K, V]) merge(i uint64) bool {
 	first, second := mv.held[0], mv.held[1]
 	var merged *head
 	if binLen[K, V](first)+binLen[K, V](second) <= seam.MaxChain {
-		merged = chainOf[K, V](mv.to, first, second)
+		merged = chainOf[K, V](mv.to, i, first, second)
 	} else {
 		mergedIntoTree.Hit()
 		if binLen[K, V](first) < binLen[K, V](second) {

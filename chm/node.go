@@ -29,8 +29,8 @@ type head struct {
 //	bits 0-15   detours: bit tag%16 is set if a key with that tag may be in an
 //	            overflow node or reserved. Trees and markers set them all, so a
 //	            miss tests one bit before it stops at the head.
-//	bits 16-18  the flags below
-//	bits 19-63  the goroutine that is running user code under the lock, or 0
+//	bits 16-19  the flags below
+//	bits 20-63  the goroutine that is running user code under the lock, or 0
 type meta uint64
 
 const (
@@ -38,7 +38,8 @@ const (
 	metaTree      meta = 1 << 16
 	metaMarker    meta = 1 << 17
 	metaSplitting meta = 1 << 18
-	ownerShift         = 19
+	metaClaimed   meta = 1 << 19
+	ownerShift         = 20
 	ownerBits          = ^meta(1<<ownerShift - 1)
 )
 

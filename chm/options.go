@@ -60,8 +60,7 @@ func (m *Map[K, V]) configure(hasher Hasher[K], opts []Option) {
 	}
 	m.config = &config[K]{growOnly: o.growOnly, hasher: hasher}
 	if o.capacity > 0 {
-		keys := m.newHasher()
-		m.config.minBins = binsFor[K, V](o.capacity, needsSpare[V](&keys))
+		m.config.minBins = binsFor[K, V](o.capacity, needsSpare[V](m.newHasher()))
 	}
 	m.Clear()
 }

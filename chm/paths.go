@@ -14,6 +14,7 @@ var (
 
 	filledBin         = seam.NewPath("chm: write: filled an empty bin")
 	lostFill          = seam.NewPath("chm: write: lost the race for an empty bin")
+	foundHomeTaken    = seam.NewPath("chm: write: found a bin's home taken")
 	lockedRetiredHead = seam.NewPath("chm: write: locked a retired head")
 	abandonedLock     = seam.NewPath("chm: write: callback did not return")
 	usedSpare         = seam.NewPath("chm: write: overwrote through the spare slot")

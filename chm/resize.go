@@ -1,7 +1,6 @@
 package chm
 
 import (
-	"math"
 	"unsafe"
 
 	"github.com/concurrent/concurrent/internal/seam"
@@ -14,42 +13,49 @@ const maxBins = 1 << (min(8*wordSize, 44) - 6)
 // then a quarter full, far from both thresholds.
 const shrinkRatio = 8
 
-// roomyBins is the largest table that favours speed over memory.
-const roomyBins = 1024
+// roomyBins is the largest table that favours speed over memory. At twice this
+// size, the room no longer made hits faster.
+const roomyBins = 256
 
-// capacity returns how many entries a table holds before it doubles.
+// loadFactor is the entries that a bin holds before the table doubles, in halves.
+type loadFactor uint8
+
+func (f loadFactor) of(bins int) int { return int(uint(bins) * uint(f) / 2) }
+
+// capacity returns how many entries t holds before it doubles.
+func capacity(t *table) int { return t.Shared.factor.of(t.Len()) }
+
+// factorFor chooses the load factor of a table.
 //
 // A key in an overflow node costs a mispredicted branch, which doubles the time
 // of a cached look-up, so a small table keeps nearly all keys in heads. A large
 // one packs wider slots tighter, since a free slot costs as much as a full one:
 // each load is about the lowest at which an entry takes no more memory, averaged
 // over a doubling, than one that is allocated on its own and indexed.
-func capacity[K comparable, V any](bins int, spare bool) int {
-	if seam.Tiny {
-		return 2 * bins
-	}
-	var halves uint64 // of an entry, for each bin
+func factorFor[K comparable, V any](bins int, spare bool) loadFactor {
 	switch size := unsafe.Sizeof(entry[K, V]{}); {
+	case seam.Tiny:
+		return 4
+	case bins == 1:
+		return 2 * (seam.HeadSlots - 1)
 	case bins <= roomyBins:
-		return max(bins*11/2, seam.HeadSlots-1)
+		return 11
 	case size <= 16:
-		halves = 13
+		return 13
 	case size > 40 && size <= maxInline, size > 24 && size <= 32 && spare:
-		halves = 19
+		return 19
 	case size > 24:
-		halves = 17
+		return 17
 	case spare:
-		halves = 16
-	default:
-		halves = 15
+		return 16
 	}
-	return int(min(uint64(bins)*halves/2, math.MaxInt))
+	return 15
 }
 
 // binsFor returns the size of the smallest table that holds that many entries.
 func binsFor[K comparable, V any](entries int, spare bool) int {
 	bins := 1
-	for bins < maxBins && capacity[K, V](bins, spare) < entries {
+	for bins < maxBins && factorFor[K, V](bins, spare).of(bins) < entries {
 		bins *= 2
 	}
 	return bins
@@ -101,7 +107,7 @@ func (m *Map[K, V]) resize() (progressed bool) {
 			moved, finished = mv.help(r)
 		}
 		if !finished {
-			if moved == 0 && !r.Deferred() && t.Shared.gen.load() > 3*capacity[K, V](t.Len(), t.Shared.spare)/2 {
+			if moved == 0 && !r.Deferred() && t.Shared.gen.load() > capacity(t)+capacity(t)/2 {
 				// The helper with the last stride has lost its processor, and
 				// chains are growing. Let it run.
 				yieldedToMover.Hit()
@@ -130,29 +136,33 @@ func (m *Map[K, V]) resize() (progressed bool) {
 // strides, and many halvings.
 func (m *Map[K, V]) settle() {
 	for m.resize() {
-		if t := m.root.Load(); t == nil || !isSparse[K, V](t, t.Shared.gen.load()) {
+		if t := m.root.Load(); t == nil || !isSparse(t, t.Shared.gen.load()) {
 			return
 		}
 	}
 }
 
-func isSparse[K comparable, V any](t *table, load int) bool {
-	return load < max(capacity[K, V](t.Len(), t.Shared.spare)/shrinkRatio, 1)
-}
+func isSparse(t *table, load int) bool { return load < max(int(uint(capacity(t))/shrinkRatio), 1) }
 
 func (g *generation) load() int { return g.count.sum() + int(g.crowd.Load()) }
 
 // beginResize returns nil if no resize of t is due, or another writer began it.
 func (m *Map[K, V]) beginResize(t *table) *resize {
-	load, limit := t.Shared.gen.load(), capacity[K, V](t.Len(), t.Shared.spare)
-	stride := max(1, int(seam.StrideBytes/headSize[K, V]()))
-	switch {
-	case load > limit && t.Len() < maxBins, t.Len() < seam.MinSharedBins && t.Shared.gen.contended.Load():
-		return t.Grow(marker, stride)
-	case isSparse[K, V](t, load) && m.mayShrink(t):
-		return t.Shrink(marker, stride)
+	switch load := t.Shared.gen.load(); {
+	case load > capacity(t) && t.Len() < maxBins, t.Len() < seam.MinSharedBins && t.Shared.gen.contended.Load():
+		return t.Grow(successor[K, V](t, 2*t.Len(), t.Len()), seam.SlabBins)
+	case isSparse(t, load) && m.mayShrink(t):
+		return t.Shrink(successor[K, V](t, t.Len()/2, 0), seam.SlabBins)
 	}
 	return nil
+}
+
+// successor returns the traits of the table after t, which keeps the heads of
+// that many bins.
+func successor[K comparable, V any](t *table, bins, kept int) traits {
+	next := t.Shared
+	next.factor, next.slabs = factorFor[K, V](bins, next.spare), newSlabs(bins, next.slabs, kept)
+	return next
 }
 
 // mayShrink spares small tables: halving one frees little, and a map that is

@@ -52,7 +52,7 @@ func (m *Map[K, V]) removeFromTree(c *cursor, key K) {
 func (m *Map[K, V]) untreeifyIfSmall(c *cursor) {
 	if treeOf[K, V](c.head).Load().Len() < seam.MinTree {
 		untreeified.Hit()
-		m.replaceHead(c, chainOf[K, V](c.table, c.head))
+		m.replaceHead(c, chainOf[K, V](c.table, c.hash, c.head))
 	}
 }
 
@@ -114,9 +114,9 @@ func (m *Map[K, V]) insertAll(t *table, tree *treebin.Tree[K, V], h *head) *tree
 	return tree
 }
 
-// chainOf returns a new chain with the entries of the locked sources.
-func chainOf[K comparable, V any](t *table, sources ...*head) *head {
-	b := chainBuilder{head: newHead[K, V](), spare: t.Shared.spare}
+// chainOf returns a new chain for the bin of hash, with the entries of the locked sources.
+func chainOf[K comparable, V any](t *table, hash uint64, sources ...*head) *head {
+	b := chainBuilder{head: headFor[K, V](t, hash), spare: t.Shared.spare}
 	for _, source := range sources {
 		eachEntry(source, func(tag uint64, key K, value V) {
 			n, slot := nextSlot[K, V](&b)

@@ -24,25 +24,35 @@ func current[K comparable, V any](c *cursor, found V) V {
 // fill stores the first entry of an empty bin with one CAS, where it takes
 // effect. It reports false if the bin is not empty.
 func (m *Map[K, V]) fill(c *cursor, key K, value V) bool {
-	if c.head != nil {
-		return false
-	}
 	if c.table == nil {
-		m.aim(c, key)
+		return m.fillFirst(key, value)
 	}
-	if isStray(c.table, key) {
+	if c.head != nil || isStray(c.table, key) {
 		return false
 	}
-	h := newHead[K, V]()
-	fillSlot(&h.node, 0, key, value)
-	h.publish(h.tags().with(0, tagOf(c.hash)))
+	h := headFor[K, V](c.table, c.hash)
+	fillFirstSlot(h, c.hash, key, value)
 	if !c.bin().CompareAndSwap(nil, h) {
 		lostFill.Hit()
+		withdraw[K, V](&h.node, only(0)) // its slab lives on
 		return false
 	}
 	filledBin.Hit()
 	m.commit(c, 1)
 	return true
+}
+
+// fillFirst is fill for a map with no table. One CAS publishes table, entry and count.
+func (m *Map[K, V]) fillFirst(key K, value V) bool {
+	t := m.newGeneration(1, m.newHasher())
+	fillFirstSlot(t.Bin(0).Load(), hashIn(t, key), key, value)
+	seam.InitInt64(&t.Shared.gen.count.base, 1)
+	return !isStray(t, key) && m.root.CompareAndSwap(nil, t)
+}
+
+func fillFirstSlot[K comparable, V any](h *head, hash uint64, key K, value V) {
+	fillSlot(&h.node, 0, key, value)
+	h.publish(h.tags().with(0, tagOf(hash)))
 }
 
 // put stores the entry at c and unlocks.
@@ -90,8 +100,7 @@ func (m *Map[K, V]) commit(c *cursor, delta int) {
 	count := &t.Shared.gen.count
 	var due bool
 	if total, ok := count.addAlone(delta); ok {
-		limit := capacity[K, V](t.Len(), t.Shared.spare)
-		due = total > limit || delta < 0 && total < limit/shrinkRatio && m.mayShrink(t)
+		due = total > capacity(t) || delta < 0 && isSparse(t, total) && m.mayShrink(t)
 	} else {
 		due = c.sampled(count.addStriped(delta))
 	}

@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/concurrent/concurrent/forwarding"
+	"github.com/concurrent/concurrent/internal/seam"
 )
 
 // bucket is the simplest client's head: the hashes that the bin holds.
@@ -20,21 +21,25 @@ type table = forwarding.Table[bucket, string]
 
 var marker = new(bucket)
 
+func newTable(bins int) *table {
+	return forwarding.NewTable[bucket, string](make([]seam.Pointer[bucket], bins))
+}
+
 func TestTablesRefuseImpossibleSizes(t *testing.T) {
-	for _, bins := range []int{-2, 0, 3} {
+	for _, bins := range []int{0, 3} {
 		assert.PanicsWithValue(t, "forwarding: the number of bins is not a power of two",
-			func() { forwarding.NewTable[bucket](bins, "") })
+			func() { newTable(bins) })
 	}
-	one := forwarding.NewTable[bucket](1, "")
-	assert.Panics(t, func() { one.Shrink(marker, 1) })
-	assert.Panics(t, func() { one.Grow(marker, 0) })
-	assert.NotNil(t, one.Grow(marker, 1), "a refused resize leaves the table usable")
+	one := newTable(1)
+	assert.Panics(t, func() { one.Shrink("", 1) })
+	assert.Panics(t, func() { one.Grow("", 0) })
+	assert.NotNil(t, one.Grow("", 1), "a refused resize leaves the table usable")
 }
 
 func TestOnlyOneResizeBegins(t *testing.T) {
-	from := forwarding.NewTable[bucket](4, "seed")
-	r := from.Grow(marker, 1)
-	assert.Nil(t, from.Shrink(marker, 1))
+	from := newTable(4)
+	r := from.Grow("seed", 1)
+	assert.Nil(t, from.Shrink("", 1))
 	assert.Same(t, r, from.Resize())
 	assert.Equal(t, 8, from.Next().Len())
 	assert.Equal(t, "seed", from.Next().Shared)
@@ -42,7 +47,7 @@ func TestOnlyOneResizeBegins(t *testing.T) {
 
 func TestHelpersMoveEachUnitOnceAndOneFinishes(t *testing.T) {
 	const units, stride = 1024, 7
-	r := forwarding.NewTable[bucket](units, "").Grow(marker, stride)
+	r := newTable(units).Grow("", stride)
 	var tries [units]atomic.Int32
 	var finishers atomic.Int32
 	var wg sync.WaitGroup
@@ -50,7 +55,7 @@ func TestHelpersMoveEachUnitOnceAndOneFinishes(t *testing.T) {
 		wg.Go(func() {
 			for finishers.Load() == 0 {
 				// Every third unit is busy the first time.
-				moved, finished := r.Help(func(unit, _ int) bool { return tries[unit].Add(1) > 1 || unit%3 != 0 })
+				moved, finished := r.Help(func(unit int) bool { return tries[unit].Add(1) > 1 || unit%3 != 0 })
 				assert.LessOrEqual(t, moved, stride)
 				if finished {
 					finishers.Add(1)
@@ -70,11 +75,10 @@ func TestHelpersMoveEachUnitOnceAndOneFinishes(t *testing.T) {
 }
 
 func TestAPanicGivesBackTheRestOfTheStride(t *testing.T) {
-	r := forwarding.NewTable[bucket](4, "").Grow(marker, 4)
+	r := newTable(4).Grow("", 4)
 	var moved []int
 	failing := true
-	move := func(unit, left int) bool {
-		require.Equal(t, 4-unit, left)
+	move := func(unit int) bool {
 		if unit == 2 && failing {
 			panic("hasher")
 		}
@@ -102,14 +106,14 @@ func step(root *table, shrink bool) *table {
 	switch {
 	case root.Resize() != nil:
 	case shrink && root.Len() > 1:
-		root.Shrink(marker, 1)
+		root.Shrink("", 1)
 	default:
-		root.Grow(marker, 1)
+		root.Grow("", 1)
 	}
 	r := root.Resize()
-	_, finished := r.Help(func(unit, _ int) bool {
-		for i := unit; i < root.Len(); i += r.Units() {
-			if b := root.Bin(uint64(i)).Swap(r.Marker); b != nil {
+	_, finished := r.Help(func(unit int) bool {
+		for i := unit; i < root.Len(); i += min(root.Len(), r.Next().Len()) {
+			if b := root.Bin(uint64(i)).Swap(marker); b != nil {
 				for _, hash := range *b {
 					add(r.Next(), hash)
 				}
@@ -126,7 +130,7 @@ func step(root *table, shrink bool) *table {
 func TestTraversalMeetsEachHashOnceAcrossAnyResizes(t *testing.T) {
 	var followed, shared int
 	rapid.Check(t, func(t *rapid.T) {
-		root := forwarding.NewTable[bucket](1<<rapid.IntRange(0, 3).Draw(t, "log2 bins"), "")
+		root := newTable(1<<rapid.IntRange(0, 3).Draw(t, "log2 bins"))
 		hashes := rapid.SliceOfDistinct(rapid.Uint64Max(255), rapid.ID).Draw(t, "hashes")
 		for _, hash := range hashes {
 			add(root, hash)

@@ -10,16 +10,14 @@ var (
 
 // Resize describes the move from one table to its successor. The work is
 // counted in units, one for each bin of the smaller table: unit i is bin i of
-// the smaller table with bins i and i+Units of the larger.
+// the smaller table with bins i and i+units of the larger.
 //
 // At any time an unfinished unit has exactly one home: beyond the cursor, with
 // the helper that claimed it, or on the retry list. Only its helper counts it
-// as done, so exactly one helper sees the count reach Units.
+// as done, so exactly one helper sees the count reach units.
 type Resize[H, S any] struct {
-	// Marker is the ForwardingNode. Every moved bin points to it.
-	Marker *H
-
-	next   seam.Pointer[Table[H, S]] // nil while it is being allocated
+	next   Table[H, S]
+	ready  seam.Bool // set once next has its bins
 	units  int
 	stride int
 
@@ -34,50 +32,53 @@ type span struct {
 	next     *span
 }
 
-// Grow begins to move t to a table of twice the size, stride units at a time.
-// It returns nil if a resize of t has already begun. Call it only on a table
-// that is complete: the first, or one whose predecessor's resize has finished.
-func (t *Table[H, S]) Grow(marker *H, stride int) *Resize[H, S] {
-	return t.begin(2*t.Len(), marker, stride)
+// Grow begins to move t to a table of twice the size, stride units at a time,
+// with shared as its Shared. It returns nil if a resize of t has already begun.
+// Call it only on a table that is complete: the first, or one whose predecessor's
+// resize has finished.
+func (t *Table[H, S]) Grow(shared S, stride int) *Resize[H, S] {
+	return t.begin(2*t.Len(), shared, stride)
 }
 
 // Shrink is like Grow, for a table of half the size.
-func (t *Table[H, S]) Shrink(marker *H, stride int) *Resize[H, S] {
-	return t.begin(t.Len()/2, marker, stride)
+func (t *Table[H, S]) Shrink(shared S, stride int) *Resize[H, S] {
+	return t.begin(t.Len()/2, shared, stride)
 }
 
-func (t *Table[H, S]) begin(bins int, marker *H, stride int) *Resize[H, S] {
+func (t *Table[H, S]) begin(bins int, shared S, stride int) *Resize[H, S] {
 	if bins < 1 || stride < 1 {
 		panic("forwarding: a resize needs at least one bin and a stride of at least one")
 	}
-	r := &Resize[H, S]{Marker: marker, units: min(bins, t.Len()), stride: stride}
+	r := &Resize[H, S]{units: min(bins, t.Len()), stride: stride}
 	// Win first and allocate second, so that racing writers do not each build
-	// a large table. Help claims nothing until next is set, so whoever meets a
+	// a large table. Help claims nothing until ready is set, so whoever meets a
 	// marker finds the successor.
 	if !t.resize.CompareAndSwap(nil, r) {
 		lostStart.Hit()
 		return nil
 	}
-	r.next.Store(NewTable[H](bins, t.Shared))
+	r.next.bins, r.next.mask, r.next.Shared = &make([]seam.Pointer[H], bins)[0], uint64(bins-1), shared
+	r.ready.Store(true)
 	return r
 }
 
 // Next returns the successor table, or nil if it is still being allocated.
-func (r *Resize[H, S]) Next() *Table[H, S] { return r.next.Load() }
-
-// Units returns the number of bins in the smaller of the two tables.
-func (r *Resize[H, S]) Units() int { return r.units }
+func (r *Resize[H, S]) Next() *Table[H, S] {
+	if !r.ready.Load() {
+		return nil
+	}
+	return &r.next
+}
 
 // Deferred reports whether any unit has been given back and not yet claimed again.
 func (r *Resize[H, S]) Deferred() bool { return r.retry.Load() != nil }
 
-// Help moves at most one stride. It calls move for each unit, with the number
-// of units left in the stride, that one included. Move must not wait for a
-// lock: it returns false for a busy unit, which a later Help tries again, as it
-// does the rest of the stride if move panics.
+// Help moves at most one stride. It calls move for each unit. Move must not wait
+// for a lock: it returns false for a busy unit, which a later Help tries again, as
+// it does the rest of the stride if move panics.
 //
 // Help reports how many units it moved, and whether they were the last.
-func (r *Resize[H, S]) Help(move func(unit, left int) bool) (moved int, finished bool) {
+func (r *Resize[H, S]) Help(move func(unit int) bool) (moved int, finished bool) {
 	unit, end := r.claim()
 	if unit == end {
 		return 0, false
@@ -90,7 +91,7 @@ func (r *Resize[H, S]) Help(move func(unit, left int) bool) (moved int, finished
 		finished = moved > 0 && r.done.Add(int64(moved)) == int64(r.units)
 	}()
 	for ; unit < end; unit++ {
-		if move(unit, end-unit) {
+		if move(unit) {
 			moved++
 		} else {
 			deferredUnit.Hit()
@@ -102,7 +103,7 @@ func (r *Resize[H, S]) Help(move func(unit, left int) bool) (moved int, finished
 
 // claim takes a fresh stride or, when none is left, a span from the retry list.
 func (r *Resize[H, S]) claim() (from, to int) {
-	if r.Next() == nil {
+	if !r.ready.Load() {
 		return 0, 0
 	}
 	if r.cursor.Load() < int64(r.units) {

@@ -4,9 +4,9 @@
 //
 // A table is a power-of-two array of bins, each an atomic pointer to a head of
 // the client's type H. A resize gives the table a successor of twice or half
-// the size and a ForwardingNode, the marker. The client moves a bin by filling
-// its targets in the successor and then putting the marker in the bin, where it
-// stays for good. Whoever meets the marker goes on in the successor.
+// the size. The client moves a bin by filling its targets in the successor and
+// then putting its ForwardingNode, the marker, in the bin, where it stays for
+// good. Whoever meets the marker goes on in the successor.
 //
 // The work is cut into strides, which writers claim one at a time, so that no
 // write waits for the whole move. Each resize has a descriptor of its own: a
@@ -20,40 +20,37 @@ import (
 	"github.com/concurrent/concurrent/internal/seam"
 )
 
-// Table is an array of bins. Its successors inherit Shared.
+// Table is an array of bins.
 type Table[H, S any] struct {
 	bins   *seam.Pointer[H] // the first of mask+1
 	mask   uint64
 	resize seam.Pointer[Resize[H, S]] // set once
+	// Shared is the client's, and is fixed before others can reach the table.
 	Shared S
-	only   seam.Pointer[H] // the bin of a one-bin table, to save an allocation
 }
 
-// NewTable returns a table of empty bins. The count must be a power of two.
-func NewTable[H, S any](bins int, shared S) *Table[H, S] {
-	if bins <= 0 || bins&(bins-1) != 0 {
+// NewTable returns a table of the given bins, whose count must be a power of two.
+func NewTable[H, S any](bins []seam.Pointer[H]) *Table[H, S] {
+	if len(bins) == 0 || len(bins)&(len(bins)-1) != 0 {
 		panic("forwarding: the number of bins is not a power of two")
 	}
-	t := &Table[H, S]{mask: uint64(bins - 1), Shared: shared}
-	if bins == 1 {
-		t.bins = &t.only
-	} else {
-		t.bins = &make([]seam.Pointer[H], bins)[0]
-	}
-	return t
+	return &Table[H, S]{bins: &bins[0], mask: uint64(len(bins) - 1)}
 }
 
 // Len returns the number of bins.
 func (t *Table[H, S]) Len() int { return int(t.mask) + 1 }
 
+// AtLeast is t.Len() >= bins, in one instruction less.
+func (t *Table[H, S]) AtLeast(bins uint64) bool { return t.mask >= bins-1 }
+
 // Bin returns the bin of a hash, or the bin with that index.
 func (t *Table[H, S]) Bin(hash uint64) *seam.Pointer[H] {
 	// The mask keeps the offset inside the array.
-	return (*seam.Pointer[H])(unsafe.Add(unsafe.Pointer(t.bins), uintptr(hash&t.mask)*unsafe.Sizeof(t.only)))
+	return (*seam.Pointer[H])(unsafe.Add(unsafe.Pointer(t.bins), uintptr(hash&t.mask)*unsafe.Sizeof(*t.bins)))
 }
 
 // Resize returns the resize that empties t, or nil if none has begun.
 func (t *Table[H, S]) Resize() *Resize[H, S] { return t.resize.Load() }
 
 // Next returns t's successor. The caller must have met a marker in t.
-func (t *Table[H, S]) Next() *Table[H, S] { return t.resize.Load().Next() }
+func (t *Table[H, S]) Next() *Table[H, S] { return &t.resize.Load().next }

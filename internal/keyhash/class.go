@@ -25,11 +25,16 @@ const (
 	classCustom                 // a user's function
 )
 
-// Hasher hashes the keys of one map.
+// Hasher hashes the keys of one map. With no more than four fields, the compiler
+// keeps it in registers.
 type Hasher struct {
 	seed, seed2 uint64
 	detail      unsafe.Pointer // to the fields, or to the custom function
-	class       class
+	method
+}
+
+type method struct {
+	class class
 	// Inexact is set if the type may hold a float. Then equal keys may differ,
 	// as 0 and -0 do, and a key may be unequal to itself.
 	Inexact bool
@@ -66,11 +71,11 @@ func Custom[K comparable](hash *func(key K, seed uint64) uint64) Hasher {
 func analyse(t reflect.Type) Hasher {
 	switch kind := t.Kind(); {
 	case kind == reflect.String:
-		return Hasher{class: classString}
+		return Hasher{method: method{class: classString}}
 	case kind == reflect.Interface:
-		return Hasher{class: classInterface, Inexact: true}
+		return Hasher{method: method{class: classInterface, Inexact: true}}
 	case isPlain(kind):
-		return Hasher{class: classWord}
+		return Hasher{method: method{class: classWord}}
 	}
 	if cached, ok := composites.Load(t); ok {
 		return cached.(Hasher)
@@ -86,15 +91,15 @@ func analyseComposite(t reflect.Type) Hasher {
 	size := t.Size()
 	switch {
 	case l.inexact || len(l.fields) > maxFields:
-		return Hasher{class: classOther, Inexact: l.inexact}
+		return Hasher{method: method{class: classOther, Inexact: l.inexact}}
 	case len(l.fields) != 1 || l.fields[0].size != size:
-		return Hasher{class: classFields, detail: unsafe.Pointer(&l.fields)}
+		return Hasher{method: method{class: classFields}, detail: unsafe.Pointer(&l.fields)}
 	case size <= 8 && size == uintptr(t.Align()):
-		return Hasher{class: classWord}
+		return Hasher{method: method{class: classWord}}
 	case size == 16:
-		return Hasher{class: classPair}
+		return Hasher{method: method{class: classPair}}
 	}
-	return Hasher{class: classMemory}
+	return Hasher{method: method{class: classMemory}}
 }
 
 // layout lists the parts of a type that == looks at.

@@ -29,7 +29,7 @@ type (
 )
 
 func TestEachTypeGetsItsClass(t *testing.T) {
-	for typ, want := range map[reflect.Type]Hasher{
+	for typ, want := range map[reflect.Type]method{
 		reflect.TypeFor[id]():                   {class: classWord},
 		reflect.TypeFor[*int]():                 {class: classWord},
 		reflect.TypeFor[struct{ p *int }]():     {class: classWord},
@@ -46,9 +46,7 @@ func TestEachTypeGetsItsClass(t *testing.T) {
 		reflect.TypeFor[struct{ _ float64 }]():  {class: classFields},
 		reflect.TypeFor[[2]struct{ a uint8 }](): {class: classMemory},
 	} {
-		got := analyse(typ)
-		assert.Equal(t, want.class, got.class, "%v", typ)
-		assert.Equal(t, want.Inexact, got.Inexact, "%v", typ)
+		assert.Equal(t, want, analyse(typ).method, "%v", typ)
 	}
 }
 

@@ -16,9 +16,9 @@ const (
 	MaxChain = 32
 	// MinTree is the fewest entries that a tree bin holds.
 	MinTree = 16
-	// StrideBytes is the memory that one stride of a resize allocates: a size
-	// class of Go's allocator, less its header.
-	StrideBytes = 16<<10 - 8
+	// SlabBins is how many heads are allocated together, and how many bins make
+	// a stride of a resize. So many heads fill whole pages of Go's allocator.
+	SlabBins = 256
 	// SnapshotTries is how often an iterator tries to copy a whole bin before
 	// it copies tag by tag.
 	SnapshotTries = 3

@@ -9,7 +9,7 @@ const (
 	OverflowSlots = 2
 	MaxChain      = 5
 	MinTree       = 4
-	StrideBytes   = 1
+	SlabBins      = 1
 	SnapshotTries = 1
 	MinSharedBins = 1
 )

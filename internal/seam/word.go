@@ -6,16 +6,6 @@ import (
 	"unsafe"
 )
 
-// InitUint64 sets a word that no other goroutine can reach yet, without the
-// cost of an atomic store.
-func InitUint64(word *Uint64, value uint64) {
-	if Scheduled {
-		word.Store(value)
-		return
-	}
-	*(*uint64)(unsafe.Pointer(word)) = value
-}
-
 // splitWords lets one goroutine use plain accesses on part of a word while
 // others update the whole atomically. On amd64 that is coherent: a locked
 // instruction sees all or none of a narrower store, and never undoes it.

@@ -1,0 +1,78 @@
+package chm
+
+import (
+	"unsafe"
+
+	"github.com/concurrent/concurrent/internal/seam"
+)
+
+// In a large table, the bin and then its head are two cache misses in a row. So
+// each bin has a home, a head whose address follows from the bin's index, and an
+// operation asks for that memory while it still waits for the bin. A bin need not
+// point to its home: the home is a hint, and only the bin is believed.
+//
+// Homes come in slabs of seam.SlabBins, allocated on first use. A split leaves
+// the old head at its index, so a grown table inherits its predecessor's slabs.
+// The first slab's bins have no homes, or a small map would pay for all of it.
+
+const (
+	// minColdHeads is the table size from which heads leave a core's own cache.
+	minColdHeads = 1 << 11
+	// minColdBins is that from which the bins do. Below it, the hint costs a
+	// reader more than it saves, as its misses overlap those of the next read.
+	minColdBins = 1 << 14
+)
+
+// slabs is a table's list of slabs, each named by its first head. It has no
+// length, to keep the table small.
+type slabs struct{ first *seam.Pointer[head] }
+
+// newSlabs returns the list for a table of that many bins. It begins with those
+// of the first kept bins of old.
+func newSlabs(bins int, old slabs, kept int) slabs {
+	if bins <= seam.SlabBins {
+		return slabs{}
+	}
+	s := slabs{&make([]seam.Pointer[head], bins/seam.SlabBins)[0]}
+	for index := uint64(seam.SlabBins); index < uint64(kept); index += seam.SlabBins {
+		seam.InitPointer(s.of(index), old.of(index).Load())
+	}
+	return s
+}
+
+// inlineWarmHome returns the hint, in a form that the compiler expands in place.
+// With slots it covers the whole head, which would only slow a miss down.
+func inlineWarmHome[K comparable, V any]() func(t *table, hash uint64, slots bool) {
+	return func(t *table, hash uint64, slots bool) {
+		index := t.Part(hash).Index
+		if slab := t.Shared.slabs.of(index).Load(); slab != nil {
+			home := slab.plus(index%seam.SlabBins, headSize[K, V]())
+			seam.Warm(unsafe.Pointer(home))
+			if slots {
+				home.warm(unsafe.Sizeof(entry[K, V]{}))
+			}
+		}
+	}
+}
+
+// headFor returns an empty head for the bin of hash, its home if that is unused.
+//
+// A home is handed out once: metaClaimed is set by a CAS from zero, and no later
+// store clears it. Until its taker puts it in a bin, others only warm it or fail
+// that CAS, so it is as private as a new head.
+func headFor[K comparable, V any](t *table, hash uint64) *head {
+	index := t.Part(hash).Index
+	if index < seam.SlabBins {
+		return newHead[K, V]()
+	}
+	slab := t.Shared.slabs.of(index)
+	if slab.Load() == nil {
+		slab.CompareAndSwap(nil, newHeads[K, V](seam.SlabBins))
+	}
+	home := slab.Load().plus(index%seam.SlabBins, headSize[K, V]())
+	if !home.metaWord.CompareAndSwap(0, uint64(metaClaimed)) {
+		foundHomeTaken.Hit()
+		return newHead[K, V]()
+	}
+	return home.init()
+}
