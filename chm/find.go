@@ -32,7 +32,7 @@ func (m *Map[K, V]) inlineFind() func(key *K, c *cursor, goal intent) (V, bool) 
 			return value, false
 		}
 		hash := keyhash.Inline[K]()(&t.Shared.hasher, key)
-		if goal == toRead && t.AtLeast(minColdBins) || goal != toRead && t.AtLeast(minColdHeads) {
+		if seam.CanWarm && (goal == toRead && t.AtLeast(minColdBins) || goal != toRead && t.AtLeast(minColdHeads)) {
 			inlineWarmHome[K, V]()(t, hash, goal != toRead)
 		}
 		return m.inlineProbe()(t, hash, key, c, goal)

@@ -87,11 +87,19 @@ func (m *Map[K, V]) rootOrNew() *table {
 		if t := m.root.Load(); t != nil {
 			return t
 		}
-		if t := m.newGeneration(1, m.newHasher()); m.root.CompareAndSwap(nil, t) {
+		if t := m.newGeneration(1, m.newHasher()); m.adopt(t) {
 			return t
 		}
-		lostFirstUse.Hit()
 	}
+}
+
+// adopt makes t the root, unless another writer has been first.
+func (m *Map[K, V]) adopt(t *table) bool {
+	if !m.root.CompareAndSwap(nil, t) {
+		lostFirstUse.Hit()
+		return false
+	}
+	return true
 }
 
 func hashIn[K comparable](t *table, key K) uint64 { return keyhash.Of(&t.Shared.hasher, key) }

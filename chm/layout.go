@@ -240,13 +240,13 @@ func isScalar[V any]() bool {
 // warm asks for the cache lines of h's slots without waiting to learn which slot
 // is wanted, so that a miss on the slot overlaps the one on the tags.
 func (h *head) warm(entrySize uintptr) {
-	if entrySize >= 8 {
+	if seam.CanWarm && entrySize >= 8 {
 		seam.Warm(unsafe.Add(unsafe.Pointer(h), cacheLine))
 	}
-	if entrySize >= 16 && entrySize <= maxInline {
+	if seam.CanWarm && entrySize >= 16 && entrySize <= maxInline {
 		seam.Warm(unsafe.Add(unsafe.Pointer(h), 2*cacheLine))
 	}
-	if entrySize >= 24 && entrySize <= maxInline {
+	if seam.CanWarm && entrySize >= 24 && entrySize <= maxInline {
 		seam.Warm(unsafe.Add(unsafe.Pointer(h), 3*cacheLine))
 	}
 }

@@ -201,11 +201,24 @@ func (mv *mover[K, V]) merge(i uint64) bool {
 		mv.held[j] = h
 	}
 
-	first, second := mv.held[0], mv.held[1]
-	var merged *head
-	if binLen[K, V](first)+binLen[K, V](second) <= seam.MaxChain {
+	if merged := mv.join(i, mv.held[0], mv.held[1]); merged != nil {
+		mv.to.Bin(i).Store(merged)
+	}
+	for j, index := range indexes {
+		mv.forward(j, index)
+	}
+	return true
+}
+
+// join returns a head for bin i with all that two locked bins hold, or nil if they
+// are bare.
+func (mv *mover[K, V]) join(i uint64, first, second *head) (merged *head) {
+	switch entries := binLen[K, V](first) + binLen[K, V](second); {
+	case entries == 0 && first.next.Load() == nil && second.next.Load() == nil:
+		return nil
+	case entries <= seam.MaxChain:
 		merged = chainOf[K, V](mv.to, i, first, second)
-	} else {
+	default:
 		mergedIntoTree.Hit()
 		if binLen[K, V](first) < binLen[K, V](second) {
 			first, second = second, first
@@ -214,13 +227,7 @@ func (mv *mover[K, V]) merge(i uint64) bool {
 	}
 	inheritReservations[K](merged, first, everyHash)
 	inheritReservations[K](merged, second, everyHash)
-	if merged.next.Load() != nil || binLen[K, V](merged) > 0 {
-		mv.to.Bin(i).Store(merged)
-	}
-	for j, index := range indexes {
-		mv.forward(j, index)
-	}
-	return true
+	return merged
 }
 
 // chainBuilder fills a head, and then overflow nodes that nobody sees yet.

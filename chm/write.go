@@ -47,7 +47,7 @@ func (m *Map[K, V]) fillFirst(key K, value V) bool {
 	t := m.newGeneration(1, m.newHasher())
 	fillFirstSlot(t.Bin(0).Load(), hashIn(t, key), key, value)
 	seam.InitInt64(&t.Shared.gen.count.base, 1)
-	return !isStray(t, key) && m.root.CompareAndSwap(nil, t)
+	return !isStray(t, key) && m.adopt(t)
 }
 
 func fillFirstSlot[K comparable, V any](h *head, hash uint64, key K, value V) {
