@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/concurrent/concurrent/internal/anylock"
 	"github.com/concurrent/concurrent/internal/seam"
 	"github.com/concurrent/concurrent/monitorcore"
 )
@@ -136,7 +137,7 @@ func TestBlockedGoroutinesHoldNoThreads(t *testing.T) {
 	if seam.Race {
 		crowd = 4000
 	}
-	for _, l := range []lock{new(monitorcore.Monitor), withCondition(monitorcore.NewFairLock())} {
+	for _, l := range []lock{new(monitorcore.Monitor), anylock.New("fair")} {
 		threads := pprof.Lookup("threadcreate").Count()
 		var wg sync.WaitGroup
 		served := 0

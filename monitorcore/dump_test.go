@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/concurrent/concurrent/binlock"
+	"github.com/concurrent/concurrent/internal/anylock"
 	"github.com/concurrent/concurrent/internal/seam"
 	"github.com/concurrent/concurrent/monitorcore"
 )
@@ -78,7 +79,7 @@ func TestDumpNamesADeadlockButNotItsBystanders(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
-		locks := []lock{new(monitorcore.Monitor), withCondition(monitorcore.NewFairLock()), newMonitor(monitorcore.ModeBiased)}
+		locks := []lock{new(monitorcore.Monitor), anylock.New("fair"), newMonitor(monitorcore.ModeBiased)}
 		attempt := func(l lock) {
 			if l.LockContext(ctx) == nil {
 				l.Unlock()

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/concurrent/concurrent/internal/anylock"
 	"github.com/concurrent/concurrent/internal/sched"
 	"github.com/concurrent/concurrent/internal/sched/schedtest"
 	"github.com/concurrent/concurrent/internal/seam"
@@ -188,7 +189,7 @@ func TestSchedSignalRacingATimeoutReachesExactlyOneWaiter(t *testing.T) {
 
 func TestSchedFairLockIsNotOvertaken(t *testing.T) {
 	search(t, 3, func() {
-		r := newRoom(withCondition(monitorcore.NewFairLock()))
+		r := newRoom(anylock.New("fair"))
 		served := false
 		sched.Go("holder", func() {
 			r.Lock()

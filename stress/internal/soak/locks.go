@@ -1,32 +1,12 @@
 package soak
 
-import (
-	"context"
+import "github.com/concurrent/concurrent/internal/anylock"
 
-	"github.com/concurrent/concurrent/monitorcore"
-)
+type lock = anylock.Lock
 
-// LockNames are the locks that can be soaked: Monitor, the four modes of a
-// Class, and the two kinds of ReentrantLock.
-var LockNames = []string{"monitor", "lightweight", "legacy", "inflated", "biased", "barging", "fair"}
-
-// A lock is a monitor, or a ReentrantLock with one condition.
-type lock interface {
-	Lock()
-	Unlock()
-	TryLock() bool
-	LockContext(ctx context.Context) error
-	Do(f func())
-	Wait()
-	WaitContext(ctx context.Context) error
-	Notify()
-	NotifyAll()
-	Inspect() monitorcore.Snapshot
-}
-
-// LockWorkload returns the workload of one of LockNames.
+// LockWorkload returns the workload of one of anylock.Names.
 func LockWorkload(name string) Workload {
-	return lockWorkload("lock "+name, func() func() lock { return lockMaker(name) })
+	return lockWorkload("lock "+name, func() func() lock { return anylock.Maker(name) })
 }
 
 // lockWorkload asks for a new maker in each round, since a class stops biasing
@@ -38,42 +18,6 @@ func lockWorkload(name string, newMaker func() func() lock) Workload {
 		runTurns(r, newLock())
 		runHandOffs(r, newLock())
 	}}
-}
-
-func lockMaker(name string) func() lock {
-	switch name {
-	case "monitor":
-		return func() lock { return new(monitorcore.Monitor) }
-	case "barging":
-		return func() lock { return withCondition(new(monitorcore.ReentrantLock)) }
-	case "fair":
-		return func() lock { return withCondition(monitorcore.NewFairLock()) }
-	}
-	class := monitorcore.NewClass(map[string]monitorcore.Mode{
-		"lightweight": monitorcore.ModeLightweight,
-		"legacy":      monitorcore.ModeLegacy,
-		"inflated":    monitorcore.ModeMonitor,
-		"biased":      monitorcore.ModeBiased,
-	}[name])
-	return func() lock { return class.NewMonitor() }
-}
-
-// A conditionLock gives a ReentrantLock a monitor's names.
-type conditionLock struct {
-	*monitorcore.ReentrantLock
-	condition *monitorcore.Condition
-}
-
-func withCondition(l *monitorcore.ReentrantLock) lock { return conditionLock{l, l.NewCondition()} }
-
-func (l conditionLock) Wait()                                 { l.condition.Await() }
-func (l conditionLock) WaitContext(ctx context.Context) error { return l.condition.AwaitContext(ctx) }
-func (l conditionLock) Notify()                               { l.condition.Signal() }
-func (l conditionLock) NotifyAll()                            { l.condition.SignalAll() }
-
-// Inspect is for the goroutine that holds the lock.
-func (l conditionLock) Inspect() monitorcore.Snapshot {
-	return monitorcore.Snapshot{Depth: l.HoldCount(), Blocked: l.QueueLength(), Waiting: l.condition.WaitQueueLength()}
 }
 
 // auditLock checks that a lock at rest is free and has nobody queued.

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/concurrent/concurrent/chm"
+	"github.com/concurrent/concurrent/internal/anylock"
 	"github.com/concurrent/concurrent/internal/seam"
 	"github.com/concurrent/concurrent/monitorcore"
 	"github.com/concurrent/concurrent/stress/internal/gallery"
@@ -39,7 +40,7 @@ func soakOnce(t *testing.T, goroutines int, workloads ...Workload) *Report {
 
 func TestChmAndLocksPassAndReachTheirRarePaths(t *testing.T) {
 	workloads := MapWorkloads("chm")
-	for _, name := range LockNames {
+	for _, name := range anylock.Names {
 		workloads = append(workloads, LockWorkload(name))
 	}
 	report := soakOnce(t, 4, workloads...)
@@ -224,7 +225,7 @@ func (l greedyLock) WaitContext(context.Context) error {
 
 func TestLostWakeUpsAreCaught(t *testing.T) {
 	// ReentrantLocks, since a stranded Monitor would stay inflated for later tests.
-	newLock := lockMaker("barging")
+	newLock := anylock.Maker("barging")
 	for _, l := range []lock{deafLock{newLock()}, greedyLock{newLock()}} {
 		workload := Workload{"faulty", func(r *round) { runHandOffs(r, l) }}
 		assert.Contains(t, faultIn(t, workload, time.Second), "hand-offs: hang")
