@@ -130,6 +130,11 @@ func TestEmptyMapAllocatesNothing(t *testing.T) {
 	})
 }
 
+func TestFirstStoreAllocatesTwice(t *testing.T) {
+	var m chm.Map[string, *int]
+	assert.EqualValues(t, 2, testing.AllocsPerRun(20, func() { m.Clear(); m.Store("key", nil) }))
+}
+
 func TestMapOfThreeEntriesFitsIn400Bytes(t *testing.T) {
 	const count = 5000
 	kept := make([]*chm.Map[string, *int], count)

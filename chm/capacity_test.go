@@ -224,3 +224,30 @@ func TestStatsDescribeTheMap(t *testing.T) {
 	assert.GreaterOrEqual(t, stats.Bins*stats.LongestBin, 100)
 	assert.Less(t, stats.LongestBin, 50)
 }
+
+// Only speed depends on this, so nothing else would notice.
+func TestHeadsAreAtHomeHoweverTheTableCameAbout(t *testing.T) {
+	needFullStrides(t)
+	const n = 30_000
+	check := func(how string, m *chm.Map[int, int]) {
+		atHome, away := chm.CountHeads(m)
+		assert.Positive(t, atHome, how)
+		assert.Zero(t, away, how)
+		assert.NoError(t, chm.CheckInvariants(m), how)
+	}
+	m := chm.Collect(identities(0, n))
+	check("grown", m)
+	check("cloned", m.Clone())
+
+	deleteKeys(m, n/10, n)
+	require.Positive(t, m.Stats().Shrinks)
+	check("shrunk", m)
+	m.Insert(identities(0, n))
+	check("grown again", m)
+
+	m = chm.New[int, int](chm.WithCapacity(n))
+	for key := range n {
+		m.Merge(key, key, func(int, int) int { return key })
+	}
+	check("presized", m)
+}

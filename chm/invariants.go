@@ -32,6 +32,9 @@ func (m *Map[K, V]) verify() error {
 			errs = append(errs, fmt.Errorf("chm: bin %d of %d is locked at rest", index, t.Len()))
 		}
 	})
+	if root.Resize() == nil {
+		errs = append(errs, verifyHomes[K, V](root))
+	}
 	gen := root.Shared.gen
 	if h := gen.strays.Load(); h != nil {
 		entries += binLen[K, V](h)
@@ -40,6 +43,16 @@ func (m *Map[K, V]) verify() error {
 		errs = append(errs, fmt.Errorf("chm: the count is %d, but the bins hold %d entries", count, entries))
 	}
 	return errors.Join(errs...)
+}
+
+// verifyHomes checks that no home outside its bin keeps an entry alive.
+func verifyHomes[K comparable, V any](t *table) error {
+	for index := uint64(seam.SlabBins); index < uint64(t.Len()); index++ {
+		if h := homeOf[K, V](t, index); h != nil && h != t.Bin(index).Load() && h.chainLen() > 0 {
+			return describe(t, index, h, []string{"a home that is not in its bin is empty"})
+		}
+	}
+	return nil
 }
 
 // verifyBin checks the bin of t at index. With rehash it also checks each key's

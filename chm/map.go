@@ -37,7 +37,7 @@ func (m *Map[K, V]) Swap(key K, value V) (previous V, loaded bool) {
 		previous, loaded = m.lock(&c, key)
 	}
 	previous = current[K](&c, previous)
-	if loaded {
+	if loaded { // a call of put would cost 4%
 		m.overwrite(&c, key, value)
 	} else {
 		m.insert(&c, key, value)

@@ -40,13 +40,19 @@ func newSlabs(bins int, old slabs, kept int) slabs {
 	return s
 }
 
+// homeOf returns a bin's home, or nil if its slab has not been allocated.
+func homeOf[K comparable, V any](t *table, index uint64) *head {
+	if slab := t.Shared.slabs.of(index).Load(); slab != nil {
+		return slab.plus(index%seam.SlabBins, headSize[K, V]())
+	}
+	return nil
+}
+
 // inlineWarmHome returns the hint, in a form that the compiler expands in place.
 // With slots it covers the whole head, which would only slow a miss down.
 func inlineWarmHome[K comparable, V any]() func(t *table, hash uint64, slots bool) {
 	return func(t *table, hash uint64, slots bool) {
-		index := t.Part(hash).Index
-		if slab := t.Shared.slabs.of(index).Load(); slab != nil {
-			home := slab.plus(index%seam.SlabBins, headSize[K, V]())
+		if home := homeOf[K, V](t, t.Part(hash).Index); home != nil {
 			seam.Warm(unsafe.Pointer(home))
 			if slots {
 				home.warm(unsafe.Sizeof(entry[K, V]{}))
@@ -65,11 +71,11 @@ func headFor[K comparable, V any](t *table, hash uint64) *head {
 	if index < seam.SlabBins {
 		return newHead[K, V]()
 	}
-	slab := t.Shared.slabs.of(index)
-	if slab.Load() == nil {
-		slab.CompareAndSwap(nil, newHeads[K, V](seam.SlabBins))
+	home := homeOf[K, V](t, index)
+	if home == nil {
+		t.Shared.slabs.of(index).CompareAndSwap(nil, newHeads[K, V](seam.SlabBins))
+		home = homeOf[K, V](t, index)
 	}
-	home := slab.Load().plus(index%seam.SlabBins, headSize[K, V]())
 	if !home.metaWord.CompareAndSwap(0, uint64(metaClaimed)) {
 		foundHomeTaken.Hit()
 		return newHead[K, V]()

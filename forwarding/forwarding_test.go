@@ -130,7 +130,7 @@ func step(root *table, shrink bool) *table {
 func TestTraversalMeetsEachHashOnceAcrossAnyResizes(t *testing.T) {
 	var followed, shared int
 	rapid.Check(t, func(t *rapid.T) {
-		root := newTable(1<<rapid.IntRange(0, 3).Draw(t, "log2 bins"))
+		root := newTable(1 << rapid.IntRange(0, 3).Draw(t, "log2 bins"))
 		hashes := rapid.SliceOfDistinct(rapid.Uint64Max(255), rapid.ID).Draw(t, "hashes")
 		for _, hash := range hashes {
 			add(root, hash)

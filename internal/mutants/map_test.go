@@ -39,6 +39,15 @@ var mapMutants = []mutant{
 	{"empty bin filled without a CAS", scenarios, "TestPairs/empty-bin", []edit{
 		{"chm/write.go", `if !c.bin().CompareAndSwap(nil, h) {`, `if c.bin().Store(h); false {`},
 	}},
+	{"home handed out twice", scenarios, "TestPairs/empty-bin", []edit{
+		{"chm/slab.go", `!home.metaWord.CompareAndSwap(0, uint64(metaClaimed))`, `false`},
+	}},
+	{"loser of a fill keeps its entry", scenarios, "TestPairs/empty-bin", []edit{
+		{"chm/write.go", `withdraw[K, V](&h.node, only(0))`, ``},
+	}},
+	{"first table stored without a CAS", scenarios, "TestPairs/first-use", []edit{
+		{"chm/generation.go", `if !m.root.CompareAndSwap(nil, t) {`, `if m.root.Store(t); false {`},
+	}},
 	{"no head recheck after locking", scenarios, "TestPairs/treeify", []edit{
 		{"chm/cursor.go", `if b.Load() != h {`, `if false {`},
 	}},

@@ -61,12 +61,13 @@ var (
 			writer(toggle(0x00)), writer(loader(0x00)), writer(clearAll, store(0x00)),
 		},
 	}
+	// The keys are in bin 1, since bin 0 has no home to race for.
 	emptyBin = &situation{
 		name: "empty-bin", minBins: 2, want: layout{bins: 2}, shapes: typicalShapes, bounds: bounds{4, 4},
 		actors: []actor{
-			reader(load(0x00), load(0x10)), reader(rangeAll),
-			writer(store(0x00)), writer(store(0x10), del(0x00)), writer(kindLoadOrStore.of(0x00)),
-			writer(kindMerge.of(0x00)), writer(kindComputePanics.of(0x00)), writer(clearAll),
+			reader(load(0x01), load(0x11)), reader(rangeAll),
+			writer(store(0x01)), writer(store(0x11), del(0x01)), writer(kindLoadOrStore.of(0x01)),
+			writer(kindMerge.of(0x01)), writer(kindComputePanics.of(0x01)), writer(clearAll),
 		},
 	}
 	oneKey = &situation{
