@@ -1,12 +1,13 @@
 //go:build !race && !chm_sched
 
-// These tests use one goroutine, so the race detector would only slow them.
+// These tests are about memory, so the race detector would only slow them.
 
 package chm_test
 
 import (
 	"context"
 	"runtime"
+	"sync"
 	"testing"
 	"weak"
 
@@ -164,4 +165,46 @@ func TestChurnOfFreshKeysKeepsTheHeapFlat(t *testing.T) {
 		return &m
 	})
 	assert.Less(t, churned, 2*filled)
+}
+
+func TestSlowLoaderDoesNotHoldTheHeadsOfLaterTables(t *testing.T) {
+	needFullStrides(t)
+	n := scaled(300_000)
+	var m chm.Map[int, int]
+	defer stall(t, func(pause func()) { m.LoadOrCompute(-1, func() int { pause(); return 0 }) })()
+	peak := heapGrowth(func() any { m.Insert(identities(0, n)); return &m })
+	left := peak + heapGrowth(func() any { deleteKeys(&m, 0, n); return &m })
+	assert.Less(t, left, peak/4)
+}
+
+func TestNearlyEmptyPresizedMapStaysSmall(t *testing.T) {
+	const capacity = 1_000_000
+	size := heapGrowth(func() any {
+		m := chm.New[int, int](chm.WithCapacity(capacity))
+		m.Insert(identities(0, 1000))
+		return m
+	})
+	assert.Less(t, size, int64(10*capacity))
+}
+
+func TestBinsThatMoveLateTakeOneHeadEach(t *testing.T) {
+	needFullStrides(t)
+	const busy, n = 40, 700 // just too few for 256 bins
+	var m chm.Map[int, int]
+	before := heapGrowth(func() any { m.Insert(identities(0, n)); return &m })
+	added := heapGrowth(func() any {
+		release := make(chan struct{})
+		var wg sync.WaitGroup
+		for key := range busy {
+			wg.Go(func() { m.Compute(key, func(int, bool) (int, chm.Op) { <-release; return 0, chm.Keep }) })
+		}
+		for key := n; !m.Stats().Resizing; key++ {
+			wg.Go(func() { m.Store(key, key) }) // it may meet a busy bin
+			runtime.Gosched()
+		}
+		close(release)
+		wg.Wait()
+		return &m
+	})
+	assert.Less(t, added, 10*before)
 }

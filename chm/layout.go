@@ -32,7 +32,7 @@ type headOf[S any] struct {
 	slots [seam.HeadSlots]S
 }
 
-// seedlingOf puts the head first, so that its lock is off the count's line.
+// seedlingOf puts the head first, so that the slots part its lock from the count.
 type seedlingOf[S any] struct {
 	headOf[S]
 	seedling

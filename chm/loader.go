@@ -5,6 +5,7 @@ import (
 
 	"github.com/concurrent/concurrent/binlock"
 	"github.com/concurrent/concurrent/forwarding"
+	"github.com/concurrent/concurrent/internal/keyhash"
 	"github.com/concurrent/concurrent/internal/seam"
 )
 
@@ -44,6 +45,7 @@ func (m *Map[K, V]) LoadOrComputeContext(ctx context.Context, key K, f func(cont
 	demand(ctx != nil, "LoadOrComputeContext: the context is nil")
 	demand(f != nil, "LoadOrComputeContext: the loader is nil")
 	if err := ctx.Err(); err != nil {
+		keyhash.Check(key) // an empty map has not hashed it
 		return actual, false, err
 	}
 	return m.load(ctx, &c, key, f)

@@ -133,11 +133,12 @@ func (mv *mover[K, V]) splitChain(h *head, low, high forwarding.Part) {
 
 // highHead returns an empty head for the high half of a split.
 func (mv *mover[K, V]) highHead(low, high forwarding.Part) *head {
-	if high.Index >= seam.SlabBins {
-		return headFor[K, V](mv.to, high.Index)
+	// A small table is one stride. Whoever retries a bin of it needs one head.
+	if low.Index == 0 && high.Index < seam.SlabBins {
+		mv.highs = newHeads[K, V](mv.from.Len())
 	}
 	if mv.highs == nil {
-		mv.highs = newHeads[K, V](mv.from.Len())
+		return headFor[K, V](mv.to, high.Index)
 	}
 	return mv.highs.plus(low.Index, headSize[K, V]()).init()
 }

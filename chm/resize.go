@@ -115,6 +115,7 @@ func (m *Map[K, V]) resize() (progressed bool) {
 			}
 			return progressed || moved > 0
 		}
+		dropSlabs(t)
 		// The swap fails only if a Clear has ended this generation.
 		if !m.root.CompareAndSwap(t, mv.to) {
 			clearedMidResize.Hit()

@@ -21,6 +21,9 @@ const (
 	// minColdBins is that from which the bins do. Below it, the hint costs a
 	// reader more than it saves, as its misses overlap those of the next read.
 	minColdBins = 1 << 14
+	// sparseBins is the bins to an entry above which a table gets no slabs. So one
+	// bin in this many of a presized table never has its head at home.
+	sparseBins = 32
 )
 
 // slabs is a table's list of slabs, each named by its first head. It has no
@@ -40,7 +43,7 @@ func newSlabs(bins int, old slabs, kept int) slabs {
 	return s
 }
 
-// homeOf returns a bin's home, or nil if its slab has not been allocated.
+// homeOf returns a bin's home, or nil if the table does not have its slab.
 func homeOf[K comparable, V any](t *table, index uint64) *head {
 	if slab := t.Shared.slabs.of(index).Load(); slab != nil {
 		return slab.plus(index%seam.SlabBins, headSize[K, V]())
@@ -67,18 +70,30 @@ func inlineWarmHome[K comparable, V any]() func(t *table, hash uint64, slots boo
 // store clears it. Until its taker puts it in a bin, others only warm it or fail
 // that CAS, so it is as private as a new head.
 func headFor[K comparable, V any](t *table, hash uint64) *head {
-	index := t.Part(hash).Index
-	if index < seam.SlabBins {
-		return newHead[K, V]()
+	if index := t.Part(hash).Index; index >= seam.SlabBins {
+		if slab := t.Shared.slabs.of(index); slab.Load() == nil && deservesSlabs(t) {
+			slab.CompareAndSwap(nil, newHeads[K, V](seam.SlabBins))
+		}
+		if home := homeOf[K, V](t, index); home != nil {
+			if home.metaWord.CompareAndSwap(0, uint64(metaClaimed)) {
+				return home.init()
+			}
+			foundHomeTaken.Hit()
+		}
 	}
-	home := homeOf[K, V](t, index)
-	if home == nil {
-		t.Shared.slabs.of(index).CompareAndSwap(nil, newHeads[K, V](seam.SlabBins))
-		home = homeOf[K, V](t, index)
+	return newHead[K, V]()
+}
+
+// deservesSlabs is false for a table that is being emptied, and for one that is
+// nearly empty, where each entry would get a slab of its own.
+func deservesSlabs(t *table) bool {
+	return t.Resize() == nil && t.Shared.gen.load() >= t.Len()/sparseBins
+}
+
+// dropSlabs follows t's resize. A slow loader or iterator may hold t, and through
+// it every later table, but must not hold all their heads.
+func dropSlabs(t *table) {
+	for index := uint64(seam.SlabBins); index < uint64(t.Len()); index += seam.SlabBins {
+		t.Shared.slabs.of(index).Store(nil)
 	}
-	if !home.metaWord.CompareAndSwap(0, uint64(metaClaimed)) {
-		foundHomeTaken.Hit()
-		return newHead[K, V]()
-	}
-	return home.init()
 }

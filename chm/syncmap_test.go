@@ -3,6 +3,7 @@
 package chm_test
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"runtime"
@@ -106,6 +107,15 @@ func TestUnhashableKeyPanicsEvenOnAnEmptyMap(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestUnhashableKeyPanicsEvenIfTheContextHasEnded(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	var m chm.Map[any, any]
+	requirePanicMatches(t, "unhashable", func() {
+		_, _, _ = m.LoadOrComputeContext(ctx, []int{}, func(context.Context) (any, error) { return 1, nil })
+	})
 }
 
 func TestComparingUncomparableValuesPanicsOnlyWhenTheyMeet(t *testing.T) {

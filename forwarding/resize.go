@@ -50,8 +50,8 @@ func (t *Table[H, S]) begin(bins int, shared S, stride int) *Resize[H, S] {
 		panic("forwarding: a resize needs at least one bin and a stride of at least one")
 	}
 	r := &Resize[H, S]{units: min(bins, t.Len()), stride: stride}
-	// Win first and allocate second, so that racing writers do not each build
-	// a large table. Help claims nothing until ready is set, so whoever meets a
+	// Win first and allocate the bins second, so that racing writers do not each
+	// build them. Help claims nothing until ready is set, so whoever meets a
 	// marker finds the successor.
 	if !t.resize.CompareAndSwap(nil, r) {
 		lostStart.Hit()

@@ -39,8 +39,8 @@ var mapMutants = []mutant{
 	{"empty bin filled without a CAS", scenarios, "TestPairs/empty-bin", []edit{
 		{"chm/write.go", `if !c.bin().CompareAndSwap(nil, h) {`, `if c.bin().Store(h); false {`},
 	}},
-	{"home handed out twice", scenarios, "TestPairs/empty-bin", []edit{
-		{"chm/slab.go", `!home.metaWord.CompareAndSwap(0, uint64(metaClaimed))`, `false`},
+	{"home claimed without a CAS", scenarios, "TestPairs/empty-bin", []edit{
+		{"chm/slab.go", `if home.metaWord.CompareAndSwap(0, uint64(metaClaimed)) {`, `if home.meta() == 0 { home.setMeta(metaClaimed)`},
 	}},
 	{"loser of a fill keeps its entry", scenarios, "TestPairs/empty-bin", []edit{
 		{"chm/write.go", `withdraw[K, V](&h.node, only(0))`, ``},

@@ -17,7 +17,7 @@ const (
 	// MinTree is the fewest entries that a tree bin holds.
 	MinTree = 16
 	// SlabBins is how many heads are allocated together, and how many bins make
-	// a stride of a resize. So many heads fill whole pages of Go's allocator.
+	// a stride of a resize. With entries of 12 bytes or more, they fill whole pages.
 	SlabBins = 256
 	// SnapshotTries is how often an iterator tries to copy a whole bin before
 	// it copies tag by tag.
