@@ -26,7 +26,7 @@ type config[K comparable] struct {
 
 // WithCapacity makes a map that holds n entries with no resize, and never shrinks
 // below that size. It panics if n is negative or above [MaxCapacity]. A large map
-// takes most of the memory for n entries by the time it holds a hundredth of them.
+// takes the memory for all n entries once it holds about a hundredth of them.
 //
 // The table has a lock for every five entries or so, and unlike one without a
 // capacity it does not grow when writers collide. So for a map with many writers
