@@ -1,3 +1,5 @@
+//go:build !chm_sched
+
 package chm_test
 
 import (
@@ -45,22 +47,21 @@ func TestCollidingWritersSpreadASmallTableUnlessItIsPresized(t *testing.T) {
 func TestATableGrownForLoadersShrinksWhenTheyFail(t *testing.T) {
 	const loaders = 3000
 	var m chm.Map[int, int]
-	var running, done sync.WaitGroup
-	running.Add(loaders)
-	fail := make(chan struct{})
+	// They come and go one at a time, or a busy bin could leave a resize to a
+	// later write that never comes.
+	var fails []func()
 	for key := range loaders {
-		done.Go(func() {
+		fails = append(fails, stall(t, func(pause func()) {
 			_, _, _ = m.LoadOrComputeContext(t.Context(), key, func(context.Context) (int, error) {
-				running.Done()
-				<-fail
+				pause()
 				return 0, errors.New("unavailable")
 			})
-		})
+		}))
 	}
-	running.Wait()
 	peak := m.Stats().Bins
-	close(fail)
-	done.Wait()
+	for _, fail := range fails {
+		fail()
+	}
 	assert.Greater(t, peak, 2*seam.MinSharedBins)
 	assert.Less(t, m.Stats().Bins, peak)
 	assert.NoError(t, chm.CheckInvariants(&m))
