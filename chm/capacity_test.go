@@ -229,24 +229,25 @@ func TestStatsDescribeTheMap(t *testing.T) {
 func TestHeadsAreAtHomeHoweverTheTableCameAbout(t *testing.T) {
 	needFullStrides(t)
 	const n = 30_000
-	check := func(how string, m *chm.Map[int, int]) {
+	check := func(how string, m *chm.Map[int, int]) (away int) {
 		atHome, away := chm.CountHeads(m)
 		assert.Greater(t, atHome, 20*away, how)
 		assert.NoError(t, chm.CheckInvariants(m), how)
+		return away
 	}
 	m := chm.Collect(identities(0, n))
-	check("grown", m)
+	assert.Zero(t, check("grown", m))
 	check("cloned", m.Clone())
 
 	deleteKeys(m, n/10, n)
 	require.Positive(t, m.Stats().Shrinks)
-	check("shrunk", m)
+	assert.Zero(t, check("shrunk", m))
 	m.Insert(identities(0, n))
-	check("grown again", m)
+	assert.Zero(t, check("grown again", m))
 
 	m = chm.New[int, int](chm.WithCapacity(n))
 	for key := range n {
 		m.Merge(key, key, func(int, int) int { return key })
 	}
-	check("presized", m)
+	assert.Positive(t, check("presized", m), "the first entries come before the slabs")
 }
