@@ -15,6 +15,7 @@ import (
 
 	"github.com/concurrent/concurrent/binlock"
 	"github.com/concurrent/concurrent/internal/seam"
+	"github.com/concurrent/concurrent/internal/testmode"
 	"github.com/concurrent/concurrent/monitorcore"
 )
 
@@ -113,7 +114,7 @@ func TestContendersExcludeEachOtherAndKeepTheVersion(t *testing.T) {
 
 func TestLatchReleasesEveryWaiterWhileOthersCancel(t *testing.T) {
 	waiters := 100_000
-	if seam.Race {
+	if testmode.Race {
 		waiters = 3000
 	}
 	var (

@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/concurrent/concurrent/internal/seam"
+	"github.com/concurrent/concurrent/internal/testmode"
 )
 
 // maxBins keeps every count of entries within an int.
@@ -34,7 +35,7 @@ func capacity(t *table) int { return t.Shared.factor.of(t.Len()) }
 // over a doubling, than one that is allocated on its own and indexed.
 func factorFor[K comparable, V any](bins int, spare bool) loadFactor {
 	switch size := unsafe.Sizeof(entry[K, V]{}); {
-	case seam.Tiny:
+	case testmode.Tiny:
 		return 4
 	case bins == 1:
 		return 2 * (seam.HeadSlots - 1)

@@ -11,13 +11,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/concurrent/concurrent/internal/seam"
+	"github.com/concurrent/concurrent/internal/testmode"
 )
 
 // TestHotPathsMakeOnlyTheIntendedCalls reads the machine code, because inlining
 // across packages can fail where the compiler reports that it can inline.
 func TestHotPathsMakeOnlyTheIntendedCalls(t *testing.T) {
-	if testing.Short() || runtime.GOARCH != "amd64" || seam.Race || seam.Checks || seam.Tiny {
+	if testing.Short() || runtime.GOARCH != "amd64" || testmode.Race || testmode.Checks || testmode.Tiny {
 		t.Skip("one amd64 build is enough")
 	}
 	binary := filepath.Join(t.TempDir(), "caller")

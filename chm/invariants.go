@@ -5,12 +5,13 @@ import (
 	"fmt"
 
 	"github.com/concurrent/concurrent/internal/seam"
+	"github.com/concurrent/concurrent/internal/testmode"
 )
 
 // checkBin panics if the bin that c has locked is broken. It is empty unless the
 // build checks invariants.
 func (m *Map[K, V]) checkBin(c *cursor) {
-	if seam.Checks && !seam.Scheduled {
+	if testmode.Checks && !seam.Scheduled {
 		if err := m.verifyBin(c.table, c.hash, c.head, m.config == nil || m.config.hasher.Hash == nil); err != nil {
 			panic(err)
 		}

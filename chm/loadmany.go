@@ -6,6 +6,7 @@ import (
 
 	"github.com/concurrent/concurrent/internal/keyhash"
 	"github.com/concurrent/concurrent/internal/seam"
+	"github.com/concurrent/concurrent/internal/testmode"
 )
 
 // loadBatch is about twice the cache misses that a core keeps in flight.
@@ -24,7 +25,7 @@ func (m *Map[K, V]) LoadMany(keys []K, values []V, found []bool) (hits int) {
 			len(keys), len(values), len(found)))
 	}
 	t := m.root.Load()
-	batched := t != nil && (t.AtLeast(minColdHeads) || seam.Tiny)
+	batched := t != nil && (t.AtLeast(minColdHeads) || testmode.Tiny)
 	var hashes [loadBatch]uint64
 	for i := range keys {
 		var ok bool

@@ -1,6 +1,9 @@
 package chm
 
-import "github.com/concurrent/concurrent/internal/seam"
+import (
+	"github.com/concurrent/concurrent/internal/seam"
+	"github.com/concurrent/concurrent/internal/testmode"
+)
 
 // sampled reports whether this write should sum the stripes of the count. That
 // reads every writer's line, so only about 64 do in as many writes as there are
@@ -8,7 +11,7 @@ import "github.com/concurrent/concurrent/internal/seam"
 func (c *cursor) sampled(stripes int) bool {
 	bins := c.table.Len()
 	period := uint64(max(8*stripes, bins/64))
-	return (c.mark.Version()+c.hash>>32)&(period-1) == 0 || c.crowded && bins < 64*stripes || seam.Tiny
+	return (c.mark.Version()+c.hash>>32)&(period-1) == 0 || c.crowded && bins < 64*stripes || testmode.Tiny
 }
 
 // spread follows a collision between writers. A small table then grows whatever

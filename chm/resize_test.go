@@ -13,6 +13,7 @@ import (
 
 	"github.com/concurrent/concurrent/chm"
 	"github.com/concurrent/concurrent/internal/seam"
+	"github.com/concurrent/concurrent/internal/testmode"
 	"github.com/concurrent/concurrent/monitorcore"
 )
 
@@ -32,7 +33,7 @@ func collideWriters(m *chm.Map[int, int]) {
 }
 
 func TestCollidingWritersSpreadASmallTableUnlessItIsPresized(t *testing.T) {
-	if seam.Tiny {
+	if testmode.Tiny {
 		t.Skip("tiny tables do not spread")
 	}
 	m := chm.New[int, int]()

@@ -19,6 +19,7 @@ import (
 
 	"github.com/concurrent/concurrent/chm"
 	"github.com/concurrent/concurrent/internal/seam"
+	"github.com/concurrent/concurrent/internal/testmode"
 )
 
 // syncMap is the methods of sync.Map.
@@ -176,12 +177,12 @@ func untilResizing[K comparable, V any](t *testing.T, m eitherMap[K, V], write f
 // expectPaths fails the test unless each of these rare paths runs before it
 // ends. Only builds that count paths can tell.
 func expectPaths(t *testing.T, names ...string) {
-	before := seam.PathCounts()
+	before := testmode.PathCounts()
 	if before == nil {
 		return
 	}
 	t.Cleanup(func() {
-		after := seam.PathCounts()
+		after := testmode.PathCounts()
 		for _, name := range names {
 			assert.Greater(t, after[name], before[name], "the path %q never ran", name)
 		}
@@ -190,14 +191,14 @@ func expectPaths(t *testing.T, names ...string) {
 
 // needFullStrides skips a test that counts on deletes to finish a shrink.
 func needFullStrides(t *testing.T) {
-	if seam.Tiny {
+	if testmode.Tiny {
 		t.Skip("with strides of one bin, the keys run out before the bins do")
 	}
 }
 
 // scaled shrinks a count in the builds that run many times slower.
 func scaled(n int) int {
-	if seam.Race || seam.Checks || seam.Tiny || testing.Short() {
+	if testmode.Race || testmode.Checks || testmode.Tiny || testing.Short() {
 		return n / 10
 	}
 	return n

@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/concurrent/concurrent/internal/seam"
+	"github.com/concurrent/concurrent/internal/testmode"
 )
 
 // inPlace reports whether an overwrite is one store to the value.
@@ -117,7 +118,7 @@ func (m *Map[K, V]) insert(c *cursor, key K, value V) {
 	}
 	n, tag := &c.head.node, tagOf(c.hash)
 	room := n.tags().room(c.table.Shared.spare)
-	if room == 0 || seam.Tiny && c.head.chainLen() >= seam.MaxChain {
+	if room == 0 || testmode.Tiny && c.head.chainLen() >= seam.MaxChain {
 		if n = m.overflow(c, key, value); n == nil {
 			return
 		}

@@ -1,11 +1,14 @@
 package forwarding
 
-import "github.com/concurrent/concurrent/internal/seam"
+import (
+	"github.com/concurrent/concurrent/internal/seam"
+	"github.com/concurrent/concurrent/internal/testmode"
+)
 
 var (
-	deferredUnit = seam.NewPath("forwarding: busy bin deferred")
-	retriedUnit  = seam.NewPath("forwarding: deferred bin retried")
-	lostStart    = seam.NewPath("forwarding: lost the race to begin")
+	deferredUnit = testmode.NewPath("forwarding: busy bin deferred")
+	retriedUnit  = testmode.NewPath("forwarding: deferred bin retried")
+	lostStart    = testmode.NewPath("forwarding: lost the race to begin")
 )
 
 // Resize describes the move from one table to its successor. The work is

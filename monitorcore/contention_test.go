@@ -16,7 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/concurrent/concurrent/internal/anylock"
-	"github.com/concurrent/concurrent/internal/seam"
+	"github.com/concurrent/concurrent/internal/testmode"
 	"github.com/concurrent/concurrent/monitorcore"
 )
 
@@ -134,7 +134,7 @@ func TestStarvedQueueIsServedBeforeAnyoneRelocks(t *testing.T) {
 
 func TestBlockedGoroutinesHoldNoThreads(t *testing.T) {
 	crowd := 100_000
-	if seam.Race {
+	if testmode.Race {
 		crowd = 4000
 	}
 	for _, l := range []lock{new(monitorcore.Monitor), anylock.New("fair")} {

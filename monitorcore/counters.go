@@ -3,7 +3,7 @@ package monitorcore
 import (
 	"sync/atomic"
 
-	"github.com/concurrent/concurrent/internal/seam"
+	"github.com/concurrent/concurrent/internal/testmode"
 )
 
 // Counters are totals for every lock in the process, the bins of maps
@@ -40,26 +40,26 @@ func ReadCounters() Counters {
 
 // The rare paths, which tests assert that they reach.
 var (
-	pathSpinWon        = seam.NewPath("lock: spin won")
-	pathInflate        = seam.NewPath("lock: inflate")
-	pathDeflate        = seam.NewPath("lock: deflate")
-	pathPark           = seam.NewPath("lock: park")
-	pathReserve        = seam.NewPath("lock: starving waiter reserves")
-	pathCancel         = seam.NewPath("lock: waiter cancels")
-	pathCancelReserved = seam.NewPath("lock: waiter cancels its share of a reservation")
-	pathPassOn         = seam.NewPath("lock: wake-up passed on")
-	pathWakeDeflated   = seam.NewPath("lock: waker finds the monitor deflated")
+	pathSpinWon        = testmode.NewPath("lock: spin won")
+	pathInflate        = testmode.NewPath("lock: inflate")
+	pathDeflate        = testmode.NewPath("lock: deflate")
+	pathPark           = testmode.NewPath("lock: park")
+	pathReserve        = testmode.NewPath("lock: starving waiter reserves")
+	pathCancel         = testmode.NewPath("lock: waiter cancels")
+	pathCancelReserved = testmode.NewPath("lock: waiter cancels its share of a reservation")
+	pathPassOn         = testmode.NewPath("lock: wake-up passed on")
+	pathWakeDeflated   = testmode.NewPath("lock: waker finds the monitor deflated")
 
-	pathSignal            = seam.NewPath("lock: signal moves a waiter")
-	pathWaitCancelled     = seam.NewPath("lock: timeout beats the signal")
-	pathSignalBeatsCancel = seam.NewPath("lock: signal beats the timeout")
-	pathDepthOverflow     = seam.NewPath("lock: depth overflows the word")
-	pathHashInflates      = seam.NewPath("lock: hash inflates")
+	pathSignal            = testmode.NewPath("lock: signal moves a waiter")
+	pathWaitCancelled     = testmode.NewPath("lock: timeout beats the signal")
+	pathSignalBeatsCancel = testmode.NewPath("lock: signal beats the timeout")
+	pathDepthOverflow     = testmode.NewPath("lock: depth overflows the word")
+	pathHashInflates      = testmode.NewPath("lock: hash inflates")
 
-	pathRevokeToUnlocked = seam.NewPath("bias: revoked to unlocked")
-	pathRevokeToThin     = seam.NewPath("bias: revoked to thin")
-	pathRebias           = seam.NewPath("bias: expired and offered again")
-	pathBiasRenewed      = seam.NewPath("bias: renewed by its holder")
-	pathStepCounted      = seam.NewPath("bias: revoker saw the owner's step")
-	pathStepMissed       = seam.NewPath("bias: revoker missed the owner's step")
+	pathRevokeToUnlocked = testmode.NewPath("bias: revoked to unlocked")
+	pathRevokeToThin     = testmode.NewPath("bias: revoked to thin")
+	pathRebias           = testmode.NewPath("bias: expired and offered again")
+	pathBiasRenewed      = testmode.NewPath("bias: renewed by its holder")
+	pathStepCounted      = testmode.NewPath("bias: revoker saw the owner's step")
+	pathStepMissed       = testmode.NewPath("bias: revoker missed the owner's step")
 )

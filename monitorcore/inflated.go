@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/concurrent/concurrent/internal/seam"
+	"github.com/concurrent/concurrent/internal/testmode"
 )
 
 // monitor is the inflated part of a lock: the goroutines that wait for it.
@@ -121,7 +122,7 @@ func (m *monitor) compete(self *waiter, claim uint64, done <-chan struct{}, woke
 // grab spins for the lock, which would otherwise lie idle while the successor
 // was woken again. Any reservation is the successor's to use.
 func (m *monitor) grab(claim uint64) bool {
-	return !seam.Tiny && (tryClaimUnless(m.word, claim, MarkHeld) || shardOf(m.word).spin(m.word, claim, MarkHeld))
+	return !testmode.Tiny && (tryClaimUnless(m.word, claim, MarkHeld) || shardOf(m.word).spin(m.word, claim, MarkHeld))
 }
 
 // claimOrAsk takes the lock, or else sets MarkWake in a step that also proves

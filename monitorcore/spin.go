@@ -1,6 +1,9 @@
 package monitorcore
 
-import "github.com/concurrent/concurrent/internal/seam"
+import (
+	"github.com/concurrent/concurrent/internal/seam"
+	"github.com/concurrent/concurrent/internal/testmode"
+)
 
 const (
 	// firstPause is long beside a short critical section, on purpose. Every
@@ -65,7 +68,7 @@ func (s *shard) spin(word *seam.Uint64, claim, busy uint64) bool {
 }
 
 func probesAfter(failures int32) int32 {
-	if seam.Tiny {
+	if testmode.Tiny {
 		return 1
 	}
 	return maxProbes - failures

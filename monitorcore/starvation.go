@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/concurrent/concurrent/internal/seam"
+	"github.com/concurrent/concurrent/internal/testmode"
 )
 
 const (
@@ -35,7 +36,7 @@ func (m *monitor) reserveIfStarving(self *waiter, wakeUps int) {
 		return
 	}
 	now := seam.Now()
-	regardless := seam.Tiny || wakeUps >= maxWakeUps
+	regardless := testmode.Tiny || wakeUps >= maxWakeUps
 	if !regardless && now-self.since < starvationLimit {
 		return
 	}

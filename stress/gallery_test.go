@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/concurrent/concurrent/internal/seam"
+	"github.com/concurrent/concurrent/internal/testmode"
 	"github.com/concurrent/concurrent/stress"
 	"github.com/concurrent/concurrent/stress/internal/gallery"
 )
@@ -32,7 +32,7 @@ func TestGalleryIsCaught(t *testing.T) {
 		t.Skip("most of the faults need two cores")
 	}
 	faults := gallery.Faults()
-	if seam.Race || testing.Short() {
+	if testmode.Race || testing.Short() {
 		// The narrowest windows can take minutes in a slow build.
 		faults = []gallery.Fault{gallery.SwapLoadsUnlocked, gallery.TablePublishedBeforeCopy, gallery.RangeFollowsResize}
 	}

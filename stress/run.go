@@ -6,7 +6,7 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/concurrent/concurrent/internal/seam"
+	"github.com/concurrent/concurrent/internal/testmode"
 )
 
 const (
@@ -84,7 +84,7 @@ func (s *search) done(elapsed time.Duration) bool {
 		return false
 	}
 	wanted := overlapsPerSecond * s.config.Duration.Seconds()
-	if seam.Race {
+	if testmode.Race {
 		wanted /= raceSlowdown
 	}
 	return parallelism() == 1 || elapsed/maxStretch >= s.config.Duration || float64(s.summary.Overlaps) >= wanted

@@ -7,7 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/concurrent/concurrent/internal/escape"
-	"github.com/concurrent/concurrent/internal/seam"
+	"github.com/concurrent/concurrent/internal/testmode"
 )
 
 // Odd multipliers with well-spread bits: the fractional parts of the golden
@@ -84,7 +84,7 @@ func other[K comparable](h *Hasher, key K) uint64 {
 		Check(key) // whatever the user's function would do
 	}
 	hash := (*(*func(K, uint64) uint64)(h.detail))(escape.Hide(&key), h.seed)
-	if seam.Tiny {
+	if testmode.Tiny {
 		return hash // tests choose bins and tags
 	}
 	// Bins take the bottom of a hash and tags the top, and a user's may be weak

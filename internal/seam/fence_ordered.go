@@ -5,6 +5,8 @@ package seam
 import (
 	"runtime"
 	"unsafe"
+
+	"github.com/concurrent/concurrent/internal/testmode"
 )
 
 // These processors keep loads in order, and stores. So does the compiler: it
@@ -17,7 +19,7 @@ func ReadFence() {}
 // Publish stores value after all earlier writes, and before all later ones.
 // Only one goroutine at a time may publish to a word.
 func Publish(word *Uint64, value uint64) {
-	if runtime.GOARCH == "amd64" && !Race {
+	if runtime.GOARCH == "amd64" && !testmode.Race {
 		// An atomic store would also drain the store buffer, which the
 		// caller's unlock is about to do anyway.
 		*(*uint64)(unsafe.Pointer(word)) = value

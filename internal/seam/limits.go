@@ -4,8 +4,6 @@ package seam
 
 // The map's thresholds.
 const (
-	// Tiny reports whether the thresholds are shrunk for tests.
-	Tiny = false
 	// HeadSlots fills one word of tags.
 	HeadSlots = 8
 	// OverflowSlots is small because most bins that overflow do so by one or

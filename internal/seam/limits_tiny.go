@@ -4,7 +4,6 @@ package seam
 
 // The map's thresholds, shrunk so that a handful of keys reach every path.
 const (
-	Tiny          = true
 	HeadSlots     = 3
 	OverflowSlots = 2
 	MaxChain      = 5

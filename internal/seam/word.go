@@ -4,13 +4,15 @@ import (
 	"runtime"
 	"sync/atomic"
 	"unsafe"
+
+	"github.com/concurrent/concurrent/internal/testmode"
 )
 
 // splitWords lets one goroutine use plain accesses on part of a word while
 // others update the whole atomically. On amd64 that is coherent: a locked
 // instruction sees all or none of a narrower store, and never undoes it.
 // Elsewhere the same calls fall back on atomics of the whole word.
-const splitWords = runtime.GOARCH == "amd64" && !Race && !Scheduled
+const splitWords = runtime.GOARCH == "amd64" && !testmode.Race && !Scheduled
 
 // LowHalf loads bits 0 to 31. Unlike a whole load, it need not wait for an
 // AddQuarter to reach the cache.

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/concurrent/concurrent/internal/sched"
-	"github.com/concurrent/concurrent/internal/seam"
+	"github.com/concurrent/concurrent/internal/testmode"
 )
 
 var (
@@ -87,7 +87,7 @@ func ranEveryTest() bool {
 
 func reportPaths(prefixes []string) (allRan bool) {
 	allRan = true
-	counts := seam.PathCounts()
+	counts := testmode.PathCounts()
 	for _, prefix := range prefixes {
 		names := slices.DeleteFunc(slices.Sorted(maps.Keys(counts)), func(name string) bool { return !strings.HasPrefix(name, prefix) })
 		if len(names) == 0 {

@@ -9,7 +9,7 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"github.com/concurrent/concurrent/internal/seam"
+	"github.com/concurrent/concurrent/internal/testmode"
 	"github.com/concurrent/concurrent/monitorcore"
 )
 
@@ -50,7 +50,7 @@ func (r *Report) finish() {
 	} {
 		r.rarePaths["monitors: "+name] = int64(count)
 	}
-	for name, count := range seam.PathCounts() {
+	for name, count := range testmode.PathCounts() {
 		r.rarePaths["branch: "+name] = int64(count)
 	}
 	var stats runtime.MemStats

@@ -15,7 +15,7 @@ import (
 
 	"github.com/concurrent/concurrent/chm"
 	"github.com/concurrent/concurrent/internal/anylock"
-	"github.com/concurrent/concurrent/internal/seam"
+	"github.com/concurrent/concurrent/internal/testmode"
 	"github.com/concurrent/concurrent/monitorcore"
 	"github.com/concurrent/concurrent/stress/internal/gallery"
 	"github.com/concurrent/concurrent/stress/internal/plainmap"
@@ -238,7 +238,7 @@ type openLock struct{ *monitorcore.Monitor }
 func (openLock) Do(f func()) { f() }
 
 func TestBrokenExclusionIsCaught(t *testing.T) {
-	if seam.Race {
+	if testmode.Race {
 		t.Skip("the race detector would report it first")
 	}
 	workload := lockWorkload("faulty", func() func() lock {

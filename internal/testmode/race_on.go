@@ -1,6 +1,6 @@
-//go:build !race
+//go:build race
 
-package seam
+package testmode
 
 // Race reports whether the race detector is on.
-const Race = false
+const Race = true

@@ -1,6 +1,6 @@
 //go:build !chm_checks
 
-package seam
+package testmode
 
 // Checks reports whether this build checks invariants.
 const Checks = false

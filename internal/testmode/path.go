@@ -1,6 +1,6 @@
 //go:build !chm_checks && !chm_sched
 
-package seam
+package testmode
 
 // Path names a rare branch, so that a test can assert that it ran.
 type Path struct{}

@@ -1,6 +1,6 @@
 //go:build chm_checks || chm_sched
 
-package seam
+package testmode
 
 import "sync/atomic"
 
