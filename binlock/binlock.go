@@ -4,7 +4,7 @@
 //
 // Taking a free lock is one compare-and-swap and releasing it one addition,
 // both inlined. A contender spins, and then waits in a monitor that package
-// monitorcore keeps in a side table for as long as anyone waits.
+// monitor keeps in a side table for as long as anyone waits.
 //
 //	held reserved wake inflated | version (60 bits)
 //	 0      0      0      0       free
@@ -19,14 +19,14 @@ package binlock
 import (
 	"context"
 
+	"github.com/concurrent/concurrent/internal/monitor"
 	"github.com/concurrent/concurrent/internal/seam"
-	"github.com/concurrent/concurrent/monitorcore"
 )
 
 const (
-	held        = monitorcore.MarkHeld
-	busy        = monitorcore.MarkBusy
-	versionMask = monitorcore.MarkPayload
+	held        = monitor.MarkHeld
+	busy        = monitor.MarkBusy
+	versionMask = monitor.MarkPayload
 )
 
 // Word is a lock and a version. The zero value is unlocked. It has no owner:
@@ -81,16 +81,18 @@ func (w *Word) lockOr(slow func(*Word)) {
 
 //go:noinline
 func (w *Word) lockSlow() {
-	_ = monitorcore.Enter(context.Background(), &w.bits) // the context never ends
+	if !monitor.Spin(&w.bits) {
+		_ = monitor.Enter(context.Background(), &w.bits) // the context never ends
+	}
 }
 
 // LockContext takes the lock, or returns ctx.Err() if ctx ends first or has
 // already ended.
 func (w *Word) LockContext(ctx context.Context) error {
-	if err := ctx.Err(); err != nil || w.TryLockAt(w.Load()) {
+	if err := ctx.Err(); err != nil || w.TryLockAt(w.Load()) || monitor.Spin(&w.bits) {
 		return err
 	}
-	return monitorcore.Enter(ctx, &w.bits)
+	return monitor.Enter(ctx, &w.bits)
 }
 
 // Unlock releases the lock and leaves the version as it is.
@@ -104,7 +106,7 @@ func (w *Word) Advance() { w.bits.Add(1) }
 
 // release adds delta, which flips the held bit. See lockOr on slow.
 func (w *Word) release(delta uint64, slow func(*Word, uint64)) {
-	if m := w.bits.Add(delta); m&(held|monitorcore.MarkWake) != 0 {
+	if m := w.bits.Add(delta); m&(held|monitor.MarkWake) != 0 {
 		slow(w, m)
 	}
 }
@@ -115,5 +117,5 @@ func (w *Word) unlockSlow(m uint64) {
 		w.Unlock() // the flip took a free lock
 		panic("binlock: unlock of a free bin")
 	}
-	monitorcore.WakeSuccessor(&w.bits)
+	monitor.WakeSuccessor(&w.bits)
 }

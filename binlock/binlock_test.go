@@ -14,23 +14,23 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/concurrent/concurrent/binlock"
+	"github.com/concurrent/concurrent/internal/monitor"
 	"github.com/concurrent/concurrent/internal/seam"
 	"github.com/concurrent/concurrent/internal/testmode"
-	"github.com/concurrent/concurrent/monitorcore"
 )
 
 // awaitParks runs start, and returns when n more goroutines have parked.
 func awaitParks(t *testing.T, n int, start func()) {
 	t.Helper()
-	want := monitorcore.ReadCounters().Parks + uint64(n)
+	want := monitor.ReadCounters().Parks + uint64(n)
 	start()
-	require.Eventually(t, func() bool { return monitorcore.ReadCounters().Parks >= want }, time.Minute, time.Millisecond)
+	require.Eventually(t, func() bool { return monitor.ReadCounters().Parks >= want }, time.Minute, time.Millisecond)
 }
 
 func requireIdle(t *testing.T, w *binlock.Word) {
 	t.Helper()
 	require.Equal(t, w.Load().Version(), uint64(w.Load()), "a state bit is left set")
-	counters := monitorcore.ReadCounters()
+	counters := monitor.ReadCounters()
 	require.Equal(t, counters.Inflations, counters.Deflations)
 }
 
@@ -74,7 +74,7 @@ func TestTryLockAtRefusesALockedOrStaleMark(t *testing.T) {
 
 func TestOnlyTryLockOvertakesAReservation(t *testing.T) {
 	var w binlock.Word
-	(*seam.Uint64)(unsafe.Pointer(&w)).Store(monitorcore.MarkReserved)
+	(*seam.Uint64)(unsafe.Pointer(&w)).Store(monitor.MarkReserved)
 	assert.False(t, w.TryLockAt(w.Load()))
 	assert.True(t, w.TryLock())
 	assert.False(t, w.TryLock())

@@ -9,9 +9,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/concurrent/concurrent/binlock"
+	"github.com/concurrent/concurrent/internal/monitor"
 	"github.com/concurrent/concurrent/internal/sched"
 	"github.com/concurrent/concurrent/internal/sched/schedtest"
-	"github.com/concurrent/concurrent/monitorcore"
 )
 
 func TestMain(m *testing.M) {
@@ -28,7 +28,7 @@ func newBin() *bin {
 	b := new(bin)
 	sched.Finally(func() {
 		require.Equal(sched.T, b.visits, uint64(b.Load()), "the word should be a bare version")
-		counters := monitorcore.ReadCounters()
+		counters := monitor.ReadCounters()
 		require.Equal(sched.T, counters.Inflations, counters.Deflations)
 	})
 	return b

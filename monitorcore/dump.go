@@ -1,12 +1,13 @@
 package monitorcore
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/concurrent/concurrent/internal/monitor"
 )
 
 // Dump writes a line for each lock in the process that a goroutine waits for,
@@ -22,68 +23,50 @@ func Dump(w io.Writer) error {
 	fmt.Fprintf(&text, "contended locks: %d\n", len(locks))
 	for _, l := range locks {
 		fmt.Fprintf(&text, "%s: %s", l.name(), l.holder())
-		writeGoroutines(&text, "blocked", l.blocked)
-		writeGoroutines(&text, "waiting", l.waiting)
+		writeGoroutines(&text, "blocked", l.Blocked)
+		writeGoroutines(&text, "waiting", l.Waiting)
 		text.WriteByte('\n')
 	}
 	for _, cycle := range deadlocks(locks) {
 		text.WriteString("deadlock:\n")
 		for _, edge := range cycle {
-			fmt.Fprintf(&text, "\tgoroutine %d is blocked on %s, %s\n", edge.waiter.goroutine, edge.lock.name(), edge.lock.holder())
+			fmt.Fprintf(&text, "\tgoroutine %d is blocked on %s, %s\n", edge.waiter.Goroutine, edge.lock.name(), edge.lock.holder())
 		}
 	}
 	_, err := io.WriteString(w, text.String())
 	return err
 }
 
-func writeGoroutines(text *strings.Builder, label string, waiters []sighting) {
+func writeGoroutines(text *strings.Builder, label string, waiters []monitor.Sighting) {
 	if len(waiters) == 0 {
 		return
 	}
 	fmt.Fprintf(text, "; %s:", label)
 	for _, w := range waiters {
-		fmt.Fprintf(text, " %d", w.goroutine)
+		fmt.Fprintf(text, " %d", w.Goroutine)
 	}
-}
-
-// sighting identifies one wait of one goroutine.
-type sighting struct {
-	goroutine int64
-	waiter    *waiter
-	use       uint64
-}
-
-func sight(list *waiterList) (seen []sighting) {
-	for w := list.first; w != nil; w = w.next {
-		seen = append(seen, sighting{w.goroutine, w, w.uses})
-	}
-	return seen
 }
 
 // contendedLock is a copy of one monitor's queues.
-type contendedLock struct {
-	monitor          *monitor
-	mark             uint64
-	blocked, waiting []sighting
-}
+type contendedLock struct{ *monitor.Queues }
 
 func (l *contendedLock) name() string {
-	names := [...]string{kindBin: "map bin", kindMonitor: "Monitor", kindBarging: "ReentrantLock", kindFair: "fair ReentrantLock"}
-	return fmt.Sprintf("%s %p", names[l.monitor.kind], l.monitor.word)
+	names := [...]string{monitor.KindBin: "map bin", monitor.KindMonitor: "Monitor", monitor.KindBarging: "ReentrantLock", monitor.KindFair: "fair ReentrantLock"}
+	return fmt.Sprintf("%s %p", names[l.Kind], l.Word)
 }
 
 func (l *contendedLock) owner() int64 {
-	if l.monitor.kind == kindBin {
+	if l.Kind == monitor.KindBin {
 		return 0
 	}
-	return ownerOf(l.mark)
+	return ownerOf(l.Mark)
 }
 
 func (l *contendedLock) holder() string {
 	switch {
 	case l.owner() != 0:
 		return fmt.Sprintf("held by goroutine %d", l.owner())
-	case l.mark&MarkHeld != 0:
+	case l.Mark&monitor.MarkHeld != 0:
 		return "held"
 	default:
 		return "free"
@@ -92,27 +75,15 @@ func (l *contendedLock) holder() string {
 
 func contendedLocks() []*contendedLock {
 	var locks []*contendedLock
-	for _, m := range allMonitors() {
-		m.mu.Lock()
-		m.drain()
-		l := &contendedLock{m, m.word.Load(), sight(&m.entries), sight(&m.waitSet.waiters)}
-		for _, set := range m.conditions {
-			l.waiting = append(l.waiting, sight(&set.waiters)...)
-		}
-		m.mu.Unlock()
-		if len(l.blocked)+len(l.waiting) > 0 {
-			locks = append(locks, l)
-		}
+	for _, q := range monitor.Contended() {
+		locks = append(locks, &contendedLock{q})
 	}
-	slices.SortFunc(locks, func(a, b *contendedLock) int {
-		return cmp.Compare(addressOf(a.monitor.word), addressOf(b.monitor.word))
-	})
 	return locks
 }
 
 // blockage is one edge of the graph of who waits for whom.
 type blockage struct {
-	waiter sighting
+	waiter monitor.Sighting
 	lock   *contendedLock
 }
 
@@ -121,9 +92,9 @@ type blockage struct {
 func deadlocks(locks []*contendedLock) [][]blockage {
 	edges := map[int64]blockage{}
 	for _, l := range locks {
-		for _, w := range l.blocked {
-			if w.goroutine != l.owner() { // a winner leaves the queue a moment later
-				edges[w.goroutine] = blockage{w, l}
+		for _, w := range l.Blocked {
+			if w.Goroutine != l.owner() { // a winner leaves the queue a moment later
+				edges[w.Goroutine] = blockage{w, l}
 			}
 		}
 	}
@@ -135,7 +106,7 @@ func deadlocks(locks []*contendedLock) [][]blockage {
 			walk = append(walk, edge)
 			id = edge.lock.owner()
 		}
-		start := slices.IndexFunc(walk, func(b blockage) bool { return b.waiter.goroutine == id })
+		start := slices.IndexFunc(walk, func(b blockage) bool { return b.waiter.Goroutine == id })
 		if start >= 0 && stillDeadlocked(walk[start:]) {
 			cycles = append(cycles, walk[start:])
 		}
@@ -148,14 +119,11 @@ func deadlocks(locks []*contendedLock) [][]blockage {
 // releases nothing, so all the edges held at once.
 func stillDeadlocked(cycle []blockage) bool {
 	for _, edge := range cycle {
-		if ownerOf(edge.lock.monitor.word.Load()) != edge.lock.owner() {
+		if ownerOf(edge.lock.Word.Load()) != edge.lock.owner() {
 			return false
 		}
 	}
 	return !slices.ContainsFunc(cycle, func(edge blockage) bool {
-		m := edge.lock.monitor
-		m.mu.Lock()
-		defer m.mu.Unlock()
-		return !slices.Contains(sight(&m.entries), edge.waiter)
+		return !edge.lock.StillBlocks(edge.waiter)
 	})
 }

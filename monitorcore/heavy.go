@@ -3,6 +3,7 @@ package monitorcore
 import (
 	"context"
 
+	"github.com/concurrent/concurrent/internal/monitor"
 	"github.com/concurrent/concurrent/internal/seam"
 )
 
@@ -11,13 +12,11 @@ import (
 // while anyone waits, or the table would keep it from being collected.
 type heavyMonitor struct {
 	word     *seam.Uint64 // the ClassMonitor's
-	inflated monitor
+	inflated monitor.Monitor
 }
 
 func newHeavyMonitor(word *seam.Uint64) *heavyMonitor {
-	m := &heavyMonitor{word: word}
-	m.inflated.word, m.inflated.kind = m.word, kindMonitor
-	return m
+	return &heavyMonitor{word: word}
 }
 
 func (m *heavyMonitor) lockSlow(id int64) { _ = m.lock(context.Background(), claimOf(id)) }
@@ -33,26 +32,26 @@ func (m *heavyMonitor) lock(ctx context.Context, claim uint64) error {
 	if m.tryLock(claim) {
 		return nil
 	}
-	return enter(ctx, m.word, claim, kindMonitor, &m.inflated)
+	return monitor.Acquire(ctx, m.word, claim, monitor.KindMonitor, &m.inflated)
 }
 
 func (m *heavyMonitor) TryLock() bool { return m.tryLock(claimOf(seam.GoID())) }
 
 func (m *heavyMonitor) tryLock(claim uint64) bool {
 	if holds(m.word, claim) {
-		m.inflated.recursions.Add(1)
+		m.inflated.Recursions.Add(1)
 		return true
 	}
-	return tryClaim(m.word, claim)
+	return monitor.TryClaim(m.word, claim)
 }
 
 func (m *heavyMonitor) unlockSlow(id int64) {
 	claim := mustHold(m.word, id, "Unlock")
-	if m.inflated.recursions.Load() > 0 {
-		m.inflated.recursions.Add(-1)
+	if m.inflated.Recursions.Load() > 0 {
+		m.inflated.Recursions.Add(-1)
 		return
 	}
-	release(m.word, claim)
+	monitor.Release(m.word, claim)
 }
 
 func (m *heavyMonitor) WaitContext(ctx context.Context) error {
@@ -60,7 +59,7 @@ func (m *heavyMonitor) WaitContext(ctx context.Context) error {
 	if err := contextErr(ctx); err != nil {
 		return err
 	}
-	return wait(ctx, m.word, &m.inflated, claim, claim)
+	return monitor.Wait(ctx, m.word, &m.inflated, claim, claim)
 }
 
 func (m *heavyMonitor) notify(all bool) { notify(m.word, all) }

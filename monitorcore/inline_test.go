@@ -18,7 +18,7 @@ func TestFastPathsInline(t *testing.T) {
 
 	want := []string{
 		"(*Word).Load", "Mark.Locked", "Mark.Version", "(*Word).Unchanged", "(*Word).TryLockAt",
-		"(*Word).Lock", "(*Word).Unlock", "(*Word).UnlockAdvance", "release", "(*biasGrant).step",
+		"(*Word).Lock", "(*Word).Unlock", "(*Word).UnlockAdvance", "(*biasGrant).step",
 	}
 	for _, lock := range []string{"(*Monitor).", "(*ReentrantLock).", "(*ClassMonitor)."} {
 		want = append(want, lock+"Lock", lock+"lockFast", lock+"Unlock", lock+"unlockFast")

@@ -3,6 +3,7 @@ package monitorcore
 import (
 	"context"
 
+	"github.com/concurrent/concurrent/internal/monitor"
 	"github.com/concurrent/concurrent/internal/seam"
 )
 
@@ -19,7 +20,7 @@ type legacyMonitor struct {
 	firstRecords [4]lockRecord // so that shallow locking allocates nothing
 	// hashPin keeps the monitor inflated from a request for the hash until the
 	// lock is next unlocked.
-	hashPin seam.Pointer[monitor]
+	hashPin seam.Pointer[monitor.Monitor]
 }
 
 // lockRecord holds the displaced header, or nothing for a re-entry.
@@ -53,7 +54,7 @@ func (m *legacyMonitor) lock(ctx context.Context, claim uint64) error {
 	if m.tryLock(claim) {
 		return nil
 	}
-	if err := enter(ctx, m.word, MarkHeld, kindMonitor, nil); err != nil {
+	if err := monitor.Acquire(ctx, m.word, monitor.MarkHeld, monitor.KindMonitor, nil); err != nil {
 		return err
 	}
 	m.setRecords(append(m.records, m.displace(claim)))
@@ -62,8 +63,8 @@ func (m *legacyMonitor) lock(ctx context.Context, claim uint64) error {
 
 // displace swaps the header for the claim of a caller that has set MarkHeld.
 func (m *legacyMonitor) displace(claim uint64) lockRecord {
-	header := m.word.Load() & MarkPayload
-	m.word.Add(claim - MarkHeld - header)
+	header := m.word.Load() & monitor.MarkPayload
+	m.word.Add(claim - monitor.MarkHeld - header)
 	return lockRecord{header}
 }
 
@@ -73,10 +74,10 @@ func (m *legacyMonitor) tryLock(claim uint64) bool {
 	for {
 		var record lockRecord
 		if mark := m.word.Load(); mark&claimMask != claim {
-			if mark&MarkBusy != 0 {
+			if mark&monitor.MarkBusy != 0 {
 				return false
 			}
-			record.displaced = mark & MarkPayload
+			record.displaced = mark & monitor.MarkPayload
 			if !m.word.CompareAndSwap(mark, mark-record.displaced+claim) {
 				continue
 			}
@@ -92,7 +93,7 @@ func (m *legacyMonitor) unlockSlow(id int64) {
 	record := m.records[top]
 	m.setRecords(m.records[:top])
 	if top == 0 {
-		release(m.word, claim-record.displaced)
+		monitor.Release(m.word, claim-record.displaced)
 		m.dropHashPin()
 	}
 }
@@ -104,7 +105,7 @@ func (m *legacyMonitor) WaitContext(ctx context.Context) error {
 	}
 	records := m.records
 	m.setRecords(nil)
-	err := wait(ctx, m.word, nil, claim-records[0].displaced, MarkHeld)
+	err := monitor.Wait(ctx, m.word, nil, claim-records[0].displaced, monitor.MarkHeld)
 	records[0] = m.displace(claim)
 	m.setRecords(records)
 	return err
@@ -116,10 +117,10 @@ func (m *legacyMonitor) IdentityHash() uint32 {
 	for {
 		mark := m.word.Load()
 		switch {
-		case mark&MarkHeld != 0:
+		case mark&monitor.MarkHeld != 0:
 			m.inflateForHash()
 			return identityHash(m.word)
-		case mark&MarkPayload != 0:
+		case mark&monitor.MarkPayload != 0:
 			return uint32(mark) >> 1
 		}
 		m.word.CompareAndSwap(mark, mark|hashHeader(identityHash(m.word)))
@@ -130,10 +131,10 @@ func (m *legacyMonitor) IdentityHash() uint32 {
 // lock, then looks for a pin. So at least one of them drops it.
 func (m *legacyMonitor) inflateForHash() {
 	pathHashInflates.Hit()
-	inflated := inflate(m.word, kindMonitor, nil)
+	inflated := monitor.Inflate(m.word, monitor.KindMonitor, nil)
 	if !m.hashPin.CompareAndSwap(nil, inflated) {
-		inflated.unpin()
-	} else if m.word.Load()&MarkHeld == 0 {
+		inflated.Unpin()
+	} else if m.word.Load()&monitor.MarkHeld == 0 {
 		m.dropHashPin()
 	}
 }
@@ -143,12 +144,12 @@ func (m *legacyMonitor) dropHashPin() {
 		return
 	}
 	if inflated := m.hashPin.Swap(nil); inflated != nil {
-		inflated.unpin()
+		inflated.Unpin()
 	}
 }
 
 func (m *legacyMonitor) Inspect() Snapshot {
-	s := describe(m.word.Load(), findMonitor(m.word))
+	s := describe(m.word.Load(), monitor.Find(m.word))
 	if s.Depth > 0 {
 		s.Depth = max(1, int(m.depth.Peek()))
 	}

@@ -3,6 +3,7 @@ package monitorcore
 import (
 	"context"
 
+	"github.com/concurrent/concurrent/internal/monitor"
 	"github.com/concurrent/concurrent/internal/seam"
 )
 
@@ -35,7 +36,7 @@ func (m *Monitor) lockFast(id int64) bool {
 }
 
 func (m *Monitor) lockSlow(id int64) {
-	if !claimAt(&m.word, markInflated, id) {
+	if !claimAt(&m.word, monitor.MarkInflated, id) {
 		_ = m.lock(context.Background(), id) // the context never ends
 	}
 }
@@ -57,19 +58,19 @@ func (m *Monitor) lock(ctx context.Context, id int64) error {
 	if m.tryLock(claim) {
 		return nil
 	}
-	return enter(ctx, &m.word, claim, kindMonitor, nil)
+	return monitor.Acquire(ctx, &m.word, claim, monitor.KindMonitor, nil)
 }
 
 func (m *Monitor) tryLock(claim uint64) bool {
 	switch {
 	case !holds(&m.word, claim):
-		return tryClaim(&m.word, claim)
+		return monitor.TryClaim(&m.word, claim)
 	case m.reentries() < maxReentries:
 		seam.AddQuarter(&m.word, 1)
 	default:
 		// Each of these levels keeps a pin until it is unlocked.
 		pathDepthOverflow.Hit()
-		inflate(&m.word, kindMonitor, nil).recursions.Add(1)
+		monitor.Inflate(&m.word, monitor.KindMonitor, nil).Recursions.Add(1)
 	}
 	return true
 }
@@ -78,14 +79,14 @@ func (m *Monitor) tryLock(claim uint64) bool {
 // goroutine holds the lock.
 func (m *Monitor) Unlock() { fastOr(m, seam.GoID, (*Monitor).unlockFast, (*Monitor).unlockSlow) }
 
-func (m *Monitor) unlockFast(id int64) bool { return m.unlockOr(uint64(id)<<1, release) }
+func (m *Monitor) unlockFast(id int64) bool { return m.unlockOr(uint64(id)<<1, monitor.Release) }
 
 func (m *Monitor) unlockOr(owner uint64, release func(*seam.Uint64, uint64)) bool {
 	switch reentries := seam.Quarter(&m.word); {
 	case uint64(seam.LowHalf(&m.word)) != owner || reentries == maxReentries:
 		return false
 	case reentries == 0:
-		release(&m.word, MarkHeld|owner)
+		release(&m.word, monitor.MarkHeld|owner)
 	default:
 		seam.AddQuarter(&m.word, -1)
 	}
@@ -96,13 +97,13 @@ func (m *Monitor) unlockSlow(id int64) {
 	claim := mustHold(&m.word, id, "Unlock")
 	reentries := m.reentries()
 	if reentries == 0 {
-		release(&m.word, claim)
+		monitor.Release(&m.word, claim)
 		return
 	}
 	if reentries == maxReentries {
-		if inflated := findMonitor(&m.word); inflated != nil && inflated.recursions.Load() > 0 {
-			inflated.recursions.Add(-1)
-			inflated.unpin()
+		if inflated := monitor.Find(&m.word); inflated != nil && inflated.Recursions.Load() > 0 {
+			inflated.Recursions.Add(-1)
+			inflated.Unpin()
 			return
 		}
 	}
@@ -132,7 +133,7 @@ func (m *Monitor) WaitContext(ctx context.Context) error {
 	if err := contextErr(ctx); err != nil {
 		return err
 	}
-	return wait(ctx, &m.word, nil, claim, claim)
+	return monitor.Wait(ctx, &m.word, nil, claim, claim)
 }
 
 // Notify queues the longest waiter, if any, for the lock. It runs after the
@@ -150,4 +151,4 @@ func (m *Monitor) notify(all bool) { notify(&m.word, all) }
 func (m *Monitor) IdentityHash() uint32 { return identityHash(&m.word) }
 
 // Inspect describes the monitor. Any goroutine may call it.
-func (m *Monitor) Inspect() Snapshot { return describe(m.word.Load(), findMonitor(&m.word)) }
+func (m *Monitor) Inspect() Snapshot { return describe(m.word.Load(), monitor.Find(&m.word)) }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 
+	"github.com/concurrent/concurrent/internal/monitor"
 	"github.com/concurrent/concurrent/internal/seam"
 )
 
@@ -30,7 +31,7 @@ const (
 	reentryShift = 32
 	reentryBits  = 1<<(highIDShift-reentryShift) - 1
 
-	claimMask = MarkHeld | MarkPayload&^(reentryBits<<reentryShift)
+	claimMask = monitor.MarkHeld | monitor.MarkPayload&^(reentryBits<<reentryShift)
 )
 
 // claimOf returns what a goroutine adds to a word to take it.
@@ -38,25 +39,25 @@ func claimOf(id int64) uint64 {
 	if id>>lowIDBits != 0 {
 		return wideClaim(id)
 	}
-	return MarkHeld | uint64(id)<<1
+	return monitor.MarkHeld | uint64(id)<<1
 }
 
 func wideClaim(id int64) uint64 {
 	if id > maxID {
 		panic("monitorcore: goroutine id does not fit in 47 bits")
 	}
-	return MarkHeld | uint64(id)>>lowIDBits<<highIDShift | uint64(uint32(id)<<1) | wideID
+	return monitor.MarkHeld | uint64(id)>>lowIDBits<<highIDShift | uint64(uint32(id)<<1) | wideID
 }
 
 // claimAt takes a word that is exactly free, for an id with no high part. A
 // constant is quicker to swap than whatever the load returned.
 func claimAt(word *seam.Uint64, free uint64, id int64) bool {
-	return id>>lowIDBits == 0 && word.Load() == free && word.CompareAndSwap(free, MarkHeld|free|uint64(id)<<1)
+	return id>>lowIDBits == 0 && word.Load() == free && word.CompareAndSwap(free, monitor.MarkHeld|free|uint64(id)<<1)
 }
 
 // ownerOf returns the id of the goroutine that holds a word, or 0.
 func ownerOf(mark uint64) int64 {
-	id := int64(mark&MarkPayload>>highIDShift<<lowIDBits | uint64(uint32(mark)>>1))
+	id := int64(mark&monitor.MarkPayload>>highIDShift<<lowIDBits | uint64(uint32(mark)>>1))
 	if mark&claimMask != claimOf(id) {
 		return 0 // free, or a header that is about to be displaced
 	}
@@ -97,5 +98,10 @@ func contextErr(ctx context.Context) error {
 // identityHash returns 31 bits, never all zero, that depend only on where the
 // word lives. Unlike a cast, reflect forces it off the stack, where it could move.
 func identityHash(word *seam.Uint64) uint32 {
-	return max(uint32(scatter(reflect.ValueOf(word).Pointer())>>33), 1)
+	return max(uint32(monitor.Scatter(reflect.ValueOf(word).Pointer())>>33), 1)
+}
+
+func notify(word *seam.Uint64, all bool) {
+	mustHold(word, seam.GoID(), "Notify")
+	monitor.Notify(word, all)
 }

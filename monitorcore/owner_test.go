@@ -9,6 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
+
+	"github.com/concurrent/concurrent/internal/monitor"
 )
 
 func TestEveryGoroutineIDSurvivesTheWord(t *testing.T) {
@@ -21,7 +23,7 @@ func TestEveryGoroutineIDSurvivesTheWord(t *testing.T) {
 }
 
 func TestDisplacedHeaderNamesNoOwner(t *testing.T) {
-	assert.Zero(t, ownerOf(MarkHeld|hashHeader(7)))
+	assert.Zero(t, ownerOf(monitor.MarkHeld|hashHeader(7)))
 }
 
 func TestIDsThatShareTheirLowPartAreDifferentOwners(t *testing.T) {

@@ -3,6 +3,7 @@ package monitorcore
 import (
 	"context"
 
+	"github.com/concurrent/concurrent/internal/monitor"
 	"github.com/concurrent/concurrent/internal/seam"
 )
 
@@ -16,7 +17,7 @@ type ReentrantLock struct {
 	fair      bool
 	// The lock carries its own monitor. It is in the side table while anyone
 	// waits only so that Dump finds it.
-	queue monitor
+	queue monitor.Monitor
 }
 
 // NewFairLock returns a lock that is granted in order of arrival. Under
@@ -59,24 +60,24 @@ func (l *ReentrantLock) tryLock(claim uint64) bool {
 		l.reentries++
 		return true
 	}
-	return (!l.fair || l.queue.blocked.Load() == 0) && tryClaim(&l.word, claim)
+	return (!l.fair || l.queue.Blocked() == 0) && monitor.TryClaim(&l.word, claim)
 }
 
 func (l *ReentrantLock) lock(ctx context.Context, claim uint64) error {
-	if l.tryLock(claim) || !l.fair && spinFor(&l.word, claim) {
+	if l.tryLock(claim) || !l.fair && monitor.SpinFor(&l.word, claim) {
 		return nil
 	}
 	l.pin()
-	defer l.queue.unpin()
-	return l.queue.acquire(ctx, claim)
+	defer l.queue.Unpin()
+	return l.queue.Acquire(ctx, claim)
 }
 
 func (l *ReentrantLock) pin() {
-	k := kindBarging
+	k := monitor.KindBarging
 	if l.fair {
-		k = kindFair
+		k = monitor.KindFair
 	}
-	inflate(&l.word, k, &l.queue)
+	monitor.Inflate(&l.word, k, &l.queue)
 }
 
 // Unlock undoes one Lock. It panics with [ErrNotOwner] unless the calling
@@ -89,7 +90,7 @@ func (l *ReentrantLock) unlockFast(id int64) bool {
 	if uint64(seam.LowHalf(&l.word)) != uint64(id)<<1 {
 		return false
 	}
-	l.unlock(MarkHeld | uint64(id)<<1)
+	l.unlock(monitor.MarkHeld | uint64(id)<<1)
 	return true
 }
 
@@ -99,7 +100,7 @@ func (l *ReentrantLock) unlock(claim uint64) {
 	if l.reentries > 0 {
 		l.reentries--
 	} else {
-		release(&l.word, claim)
+		monitor.Release(&l.word, claim)
 	}
 }
 
@@ -120,7 +121,7 @@ func (l *ReentrantLock) HoldCount() int {
 }
 
 // QueueLength returns how many goroutines are queued for the lock.
-func (l *ReentrantLock) QueueLength() int { return int(l.queue.blocked.Load()) }
+func (l *ReentrantLock) QueueLength() int { return l.queue.Blocked() }
 
 // NewCondition returns a new condition of the lock.
 func (l *ReentrantLock) NewCondition() *Condition { return &Condition{lock: l} }
@@ -130,7 +131,7 @@ func (l *ReentrantLock) NewCondition() *Condition { return &Condition{lock: l} }
 // with [ErrNotOwner] unless the calling goroutine holds that lock.
 type Condition struct {
 	lock    *ReentrantLock
-	waitSet waitSet
+	waitSet monitor.WaitSet
 }
 
 // Await gives up every level of the lock until another goroutine signals it,
@@ -148,10 +149,10 @@ func (c *Condition) AwaitContext(ctx context.Context) error {
 	}
 	l := c.lock
 	l.pin()
-	defer l.queue.unpin()
+	defer l.queue.Unpin()
 	reentries := l.reentries
 	l.reentries = 0
-	err := l.queue.await(ctx, &c.waitSet, claim, claim)
+	err := l.queue.Await(ctx, &c.waitSet, claim, claim)
 	l.reentries = reentries
 	return err
 }
@@ -168,21 +169,21 @@ func (c *Condition) SignalAll() {
 }
 
 func (c *Condition) nobodyToSignal(id int64) bool {
-	return c.lock != nil && surelyHolds(&c.lock.word, id) && c.waitSet.length.Load() == 0
+	return c.lock != nil && surelyHolds(&c.lock.word, id) && c.waitSet.Len() == 0
 }
 
 func (c *Condition) signalOne(id int64) {
 	c.mustHold(id, "Signal")
-	c.lock.queue.signal(&c.waitSet, false)
+	c.lock.queue.Signal(&c.waitSet, false)
 }
 
 func (c *Condition) signalAll(id int64) {
 	c.mustHold(id, "SignalAll")
-	c.lock.queue.signal(&c.waitSet, true)
+	c.lock.queue.Signal(&c.waitSet, true)
 }
 
 // WaitQueueLength returns how many goroutines wait for a signal.
-func (c *Condition) WaitQueueLength() int { return int(c.waitSet.length.Load()) }
+func (c *Condition) WaitQueueLength() int { return c.waitSet.Len() }
 
 func (c *Condition) mustHold(id int64, operation string) (claim uint64) {
 	if c.lock == nil {

@@ -1,6 +1,10 @@
 package monitorcore
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/concurrent/concurrent/internal/monitor"
+)
 
 // State is how a monitor is represented at the moment.
 type State int
@@ -59,16 +63,16 @@ func (s Snapshot) String() string {
 }
 
 // describe decodes a mark, with its word's monitor if it has one.
-func describe(mark uint64, inflated *monitor) Snapshot {
+func describe(mark uint64, inflated *monitor.Monitor) Snapshot {
 	var s Snapshot
-	if mark&MarkHeld != 0 {
+	if mark&monitor.MarkHeld != 0 {
 		s = Snapshot{State: Thin, Owner: ownerOf(mark), Depth: 1 + int(mark>>reentryShift&reentryBits)}
 	}
 	if inflated != nil {
 		s.State = Inflated
-		s.Blocked, s.Waiting = int(inflated.blocked.Load()), int(inflated.waitSet.length.Load())
+		s.Blocked, s.Waiting = inflated.Blocked(), inflated.Waiting()
 		if s.Depth > 0 {
-			s.Depth += int(inflated.recursions.Load())
+			s.Depth += int(inflated.Recursions.Load())
 		}
 	}
 	return s

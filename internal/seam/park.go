@@ -91,18 +91,18 @@ func (p *condAnnouncer) Unlock() {
 	}
 }
 
-// Wakening is the costly half of an Offer, to be done with no lock held. The
+// PendingWake is the costly half of an Offer, to be done with no lock held. The
 // zero value does nothing.
-type Wakening struct {
+type PendingWake struct {
 	parker *Parker
 	state  int32
 }
 
 // Offer gives p the permit. The caller must then call Wake on the result.
-func (p *Parker) Offer() Wakening { return Wakening{p, p.state.Swap(permitted)} }
+func (p *Parker) Offer() PendingWake { return PendingWake{p, p.state.Swap(permitted)} }
 
 // Wake ends the sleep that the Offer found, if any. It never blocks.
-func (w Wakening) Wake() {
+func (w PendingWake) Wake() {
 	switch w.state {
 	case onGate:
 		w.parker.gate.Unlock()

@@ -37,21 +37,21 @@ func (p *Parker) Park(_ bool, done <-chan struct{}) bool {
 	}
 }
 
-// Wakening does nothing here, as Offer does it all.
-type Wakening struct{}
+// PendingWake does nothing here, as Offer does it all.
+type PendingWake struct{}
 
 // Offer gives p the permit.
-func (p *Parker) Offer() Wakening {
+func (p *Parker) Offer() PendingWake {
 	write("unpark", p)
 	select {
 	case p.permits <- struct{}{}:
 	default:
 	}
-	return Wakening{}
+	return PendingWake{}
 }
 
 // Wake does nothing.
-func (Wakening) Wake() {}
+func (PendingWake) Wake() {}
 
 // Pool gives each thread back what it put last in this run, which needs no step
 // and makes reuse as eager as it can be.

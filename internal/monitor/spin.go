@@ -1,4 +1,4 @@
-package monitorcore
+package monitor
 
 import (
 	"github.com/concurrent/concurrent/internal/seam"
@@ -19,12 +19,12 @@ const (
 	maxOvertakes = 8
 )
 
-// spinFor is a newcomer's try at the lock without parking.
+// SpinFor is a newcomer's try at the lock without parking.
 //
 // Spinners that take turns can keep every processor for a whole time slice,
 // while the successor that they woke has none to run on, and so cannot reserve
 // the lock. So they soon queue instead, which frees one.
-func spinFor(word *seam.Uint64, claim uint64) bool {
+func SpinFor(word *seam.Uint64, claim uint64) bool {
 	s := shardOf(word)
 	if word.Load()&MarkReserved != 0 || s.overtakes.Load() > 0 && s.overtakes.Add(1) > 1+maxOvertakes {
 		return false

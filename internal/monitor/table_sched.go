@@ -1,6 +1,6 @@
 //go:build chm_sched
 
-package monitorcore
+package monitor
 
 import "github.com/concurrent/concurrent/internal/sched"
 

@@ -1,4 +1,4 @@
-package monitorcore
+package monitor
 
 import (
 	"context"
@@ -6,16 +6,19 @@ import (
 	"github.com/concurrent/concurrent/internal/seam"
 )
 
-// waitSet holds the goroutines that wait for a signal, oldest first. Its
+// WaitSet holds the goroutines that wait for a signal, oldest first. Its
 // monitor's mu guards it, and so decides between a signal and a cancellation:
 // whichever takes the waiter off the list has won.
-type waitSet struct {
+type WaitSet struct {
 	waiters waiterList
 	length  seam.Int32 // may be read without mu
 	index   int        // its place in monitor.conditions
 }
 
-func (m *monitor) addWaiter(set *waitSet, w *waiter) {
+// Len returns how many goroutines wait.
+func (s *WaitSet) Len() int { return int(s.length.Load()) }
+
+func (m *Monitor) addWaiter(set *WaitSet, w *waiter) {
 	set.waiters.insertAfter(set.waiters.last, w)
 	if set.length.Add(1) == 1 && set != &m.waitSet {
 		set.index = len(m.conditions)
@@ -23,7 +26,7 @@ func (m *monitor) addWaiter(set *waitSet, w *waiter) {
 	}
 }
 
-func (m *monitor) removeWaiter(set *waitSet, w *waiter) {
+func (m *Monitor) removeWaiter(set *WaitSet, w *waiter) {
 	set.waiters.remove(w)
 	if set.length.Add(-1) == 0 && set != &m.waitSet {
 		end := len(m.conditions) - 1
@@ -34,16 +37,16 @@ func (m *monitor) removeWaiter(set *waitSet, w *waiter) {
 	}
 }
 
-// await takes held out of the word, waits for a signal or the end of ctx, and
+// Await takes held out of the word, waits for a signal or the end of ctx, and
 // in either case takes the lock again by adding claim. The caller holds the
 // lock and has pinned m. It returns nil if and only if it consumed a signal.
-func (m *monitor) await(ctx context.Context, set *waitSet, held, claim uint64) (err error) {
+func (m *Monitor) Await(ctx context.Context, set *WaitSet, held, claim uint64) (err error) {
 	// Join the set, then release: a signaller needs the lock, so it finds us.
 	self := newWaiter(true)
 	m.mu.Lock()
 	m.addWaiter(set, self)
 	m.mu.Unlock()
-	release(m.word, held)
+	Release(m.word, held)
 
 	woken := m.park(self, ctx.Done())
 	if !woken && m.withdraw(set, self) {
@@ -55,7 +58,7 @@ func (m *monitor) await(ctx context.Context, set *waitSet, held, claim uint64) (
 }
 
 // withdraw takes a waiter out of the set, unless a signal has moved it.
-func (m *monitor) withdraw(set *waitSet, w *waiter) bool {
+func (m *Monitor) withdraw(set *WaitSet, w *waiter) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if w.list != &set.waiters {
@@ -67,9 +70,9 @@ func (m *monitor) withdraw(set *waitSet, w *waiter) bool {
 	return true
 }
 
-// signal moves the oldest waiter, or all, to the entry list. It wakes nobody,
+// Signal moves the oldest waiter, or all, to the entry list. It wakes nobody,
 // since the caller holds the lock: its release does.
-func (m *monitor) signal(set *waitSet, all bool) {
+func (m *Monitor) Signal(set *WaitSet, all bool) {
 	if set.length.Load() == 0 {
 		return
 	}
@@ -92,26 +95,25 @@ func (m *monitor) signal(set *waitSet, all bool) {
 	}
 }
 
-// wait is await on the one wait set of a monitor, whose recursions it puts
+// Wait is await on the one wait set of a monitor, whose recursions it puts
 // aside meanwhile. See inflate for own.
-func wait(ctx context.Context, word *seam.Uint64, own *monitor, held, claim uint64) error {
-	m := inflate(word, kindMonitor, own)
-	defer m.unpin()
-	if recursions := m.recursions.Load(); recursions != 0 {
-		m.recursions.Store(0)
-		defer m.recursions.Store(recursions)
+func Wait(ctx context.Context, word *seam.Uint64, own *Monitor, held, claim uint64) error {
+	m := Inflate(word, KindMonitor, own)
+	defer m.Unpin()
+	if recursions := m.Recursions.Load(); recursions != 0 {
+		m.Recursions.Store(0)
+		defer m.Recursions.Store(recursions)
 	}
-	return m.await(ctx, &m.waitSet, held, claim)
+	return m.Await(ctx, &m.waitSet, held, claim)
 }
 
-// notify is signal on the one wait set of a monitor.
-func notify(word *seam.Uint64, all bool) {
-	mustHold(word, seam.GoID(), "Notify")
+// Notify is Signal on the one wait set of a monitor. The caller holds the lock.
+func Notify(word *seam.Uint64, all bool) {
 	// A waiter inflates before it releases the lock, and keeps its pin.
-	if word.Load()&markInflated == 0 {
+	if word.Load()&MarkInflated == 0 {
 		return
 	}
-	if m := findMonitor(word); m != nil {
-		m.signal(&m.waitSet, all)
+	if m := Find(word); m != nil {
+		m.Signal(&m.waitSet, all)
 	}
 }

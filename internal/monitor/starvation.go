@@ -1,4 +1,4 @@
-package monitorcore
+package monitor
 
 import (
 	"time"
@@ -31,7 +31,7 @@ type reservation struct {
 }
 
 // reserveIfStarving is for a successor that has been woken so many times.
-func (m *monitor) reserveIfStarving(self *waiter, wakeUps int) {
+func (m *Monitor) reserveIfStarving(self *waiter, wakeUps int) {
 	if m.word.Load()&MarkReserved != 0 {
 		return
 	}
@@ -52,7 +52,7 @@ func (m *monitor) reserveIfStarving(self *waiter, wakeUps int) {
 
 // uncover takes a waiter that is about to leave out of the reservation, which
 // ends with the last one. The caller holds mu.
-func (m *monitor) uncover(w *waiter) {
+func (m *Monitor) uncover(w *waiter) {
 	r := &m.reservation
 	if r.last != w {
 		return

@@ -1,4 +1,4 @@
-package monitorcore
+package monitor
 
 import (
 	"context"
@@ -6,8 +6,7 @@ import (
 	"github.com/concurrent/concurrent/internal/seam"
 )
 
-// The top four bits of a mark word. With [Enter] and [WakeSuccessor] they are
-// exported for package binlock only, and may change.
+// The top four bits of a mark word.
 //
 // The other 60 bits belong to the lock that embeds the word. A shared word is
 // changed only by read-modify-write, so no party erases another's bit.
@@ -20,32 +19,39 @@ const (
 	MarkReserved uint64 = 1 << 62
 	// MarkWake obliges whoever next releases the lock to call [WakeSuccessor].
 	MarkWake uint64 = 1 << 61
-	// markInflated says that the side table has a monitor for the word. It
+	// MarkInflated says that the side table has a monitor for the word. It
 	// changes only under the lock of that table's shard. A barging
 	// ReentrantLock does without it.
-	markInflated uint64 = 1 << 60
+	MarkInflated uint64 = 1 << 60
 
 	// MarkBusy covers the bits that turn a newcomer away.
 	MarkBusy = MarkHeld | MarkReserved
 	// MarkPayload covers the bits that belong to the embedding lock.
-	MarkPayload = markInflated - 1
+	MarkPayload = MarkInflated - 1
 )
 
-// Enter is the slow path of a bin's lock: it spins, then inflates the word and
-// parks, until it can set [MarkHeld] or ctx ends.
+// Spin is a newcomer's bounded try to set [MarkHeld]. It never parks.
+func Spin(word *seam.Uint64) bool { return SpinFor(word, MarkHeld) }
+
+// Enter follows a [Spin] that failed: it inflates a bin's word and parks, until
+// it can set [MarkHeld] or ctx ends.
 func Enter(ctx context.Context, word *seam.Uint64) error {
-	return enter(ctx, word, MarkHeld, kindBin, nil)
+	return queueFor(ctx, word, MarkHeld, KindBin, nil)
 }
 
-// enter takes the lock by adding claim, which includes MarkHeld, to the word.
-// See inflate for k and own.
-func enter(ctx context.Context, word *seam.Uint64, claim uint64, k kind, own *monitor) error {
-	if spinFor(word, claim) {
+// Acquire spins and then parks, until it can add claim, which includes
+// [MarkHeld], to the word, or ctx ends. See [Inflate] for k and own.
+func Acquire(ctx context.Context, word *seam.Uint64, claim uint64, k Kind, own *Monitor) error {
+	if SpinFor(word, claim) {
 		return nil
 	}
-	m := inflate(word, k, own)
-	defer m.unpin()
-	return m.acquire(ctx, claim)
+	return queueFor(ctx, word, claim, k, own)
+}
+
+func queueFor(ctx context.Context, word *seam.Uint64, claim uint64, k Kind, own *Monitor) error {
+	m := Inflate(word, k, own)
+	defer m.Unpin()
+	return m.Acquire(ctx, claim)
 }
 
 // WakeSuccessor is the slow path of an unlock, for a goroutine that has
@@ -57,7 +63,7 @@ func WakeSuccessor(word *seam.Uint64) {
 	if word.And(^MarkWake)&MarkWake == 0 {
 		return
 	}
-	m := findMonitor(word)
+	m := Find(word)
 	if m == nil {
 		pathWakeDeflated.Hit()
 		return
@@ -65,8 +71,8 @@ func WakeSuccessor(word *seam.Uint64) {
 	m.wakeFirst()
 }
 
-// tryClaim takes the lock unless it sees it busy.
-func tryClaim(word *seam.Uint64, claim uint64) bool { return tryClaimUnless(word, claim, MarkBusy) }
+// TryClaim takes the lock unless it sees it busy.
+func TryClaim(word *seam.Uint64, claim uint64) bool { return tryClaimUnless(word, claim, MarkBusy) }
 
 func tryClaimUnless(word *seam.Uint64, claim, busy uint64) bool {
 	for {
@@ -80,8 +86,8 @@ func tryClaimUnless(word *seam.Uint64, claim, busy uint64) bool {
 	}
 }
 
-// release gives up a lock by taking claim back out of its word.
-func release(word *seam.Uint64, claim uint64) { releaseOr(word, claim, WakeSuccessor) }
+// Release gives up a lock by taking claim back out of its word.
+func Release(word *seam.Uint64, claim uint64) { releaseOr(word, claim, WakeSuccessor) }
 
 func releaseOr(word *seam.Uint64, claim uint64, wake func(*seam.Uint64)) {
 	if word.Add(-claim)&MarkWake != 0 {

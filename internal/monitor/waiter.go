@@ -1,4 +1,4 @@
-package monitorcore
+package monitor
 
 import (
 	"time"

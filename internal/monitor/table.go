@@ -1,4 +1,4 @@
-package monitorcore
+package monitor
 
 import (
 	"maps"
@@ -18,8 +18,8 @@ const (
 // monitor. The collector allows no word that is sometimes a pointer.
 type shard struct {
 	mu     seam.Mutex
-	first  *monitor                  // guarded by mu; most shards never have a second
-	others map[*seam.Uint64]*monitor // guarded by mu; nil when empty
+	first  *Monitor                  // guarded by mu; most shards never have a second
+	others map[*seam.Uint64]*Monitor // guarded by mu; nil when empty
 
 	// Hints and statistics. No protocol depends on them, so they bypass the seam.
 	spinFailures, overtakes                 atomic.Int32
@@ -33,8 +33,8 @@ var shards [1 << shardBits]shard
 // addressOf is stable for a word that may enter the table, and so is on the heap.
 func addressOf(word *seam.Uint64) uintptr { return uintptr(unsafe.Pointer(word)) }
 
-// scatter hashes an address into the high bits.
-func scatter(address uintptr) uint64 {
+// Scatter hashes an address into the high bits.
+func Scatter(address uintptr) uint64 {
 	const goldenRatio = 0x9e3779b97f4a7c15
 	return uint64(address) * goldenRatio
 }
@@ -43,28 +43,28 @@ func shardOf(word *seam.Uint64) *shard {
 	if seam.Scheduled {
 		return &shards[0] // addresses differ from run to run
 	}
-	return &shards[scatter(addressOf(word))>>(64-shardBits)]
+	return &shards[Scatter(addressOf(word))>>(64-shardBits)]
 }
 
-func (s *shard) find(word *seam.Uint64) *monitor {
+func (s *shard) find(word *seam.Uint64) *Monitor {
 	if s.first != nil && s.first.word == word {
 		return s.first
 	}
 	return s.others[word]
 }
 
-func (s *shard) add(m *monitor) {
+func (s *shard) add(m *Monitor) {
 	switch {
 	case s.first == nil:
 		s.first = m
 	case s.others == nil:
-		s.others = map[*seam.Uint64]*monitor{m.word: m}
+		s.others = map[*seam.Uint64]*Monitor{m.word: m}
 	default:
 		s.others[m.word] = m
 	}
 }
 
-func (s *shard) remove(m *monitor) {
+func (s *shard) remove(m *Monitor) {
 	if s.first == m {
 		s.first = nil
 	} else if delete(s.others, m.word); len(s.others) == 0 {
@@ -72,24 +72,24 @@ func (s *shard) remove(m *monitor) {
 	}
 }
 
-// inflate returns the word's monitor and pins it: it stays in the table until
-// the matching unpin. If there is none, it lists own, or else a new one.
-func inflate(word *seam.Uint64, k kind, own *monitor) *monitor {
+// Inflate returns the word's monitor and pins it: it stays in the table until
+// the matching Unpin. If there is none, it lists own, or else a new one.
+func Inflate(word *seam.Uint64, k Kind, own *Monitor) *Monitor {
 	s := shardOf(word)
 	s.mu.Lock()
 	m := s.find(word)
 	if m == nil {
 		pathInflate.Hit()
 		if m = own; m == nil {
-			m = new(monitor)
+			m = new(Monitor)
 		}
 		if m.word == nil {
 			m.word, m.kind = word, k
 		}
 		s.add(m)
 		s.inflations.Add(1)
-		if k != kindBarging { // it never looks for its monitor, so spare its fast path
-			word.Or(markInflated)
+		if k != KindBarging { // it never looks for its monitor, so spare its fast path
+			word.Or(MarkInflated)
 		}
 	}
 	m.pins++
@@ -97,22 +97,22 @@ func inflate(word *seam.Uint64, k kind, own *monitor) *monitor {
 	return m
 }
 
-// unpin lets go of the monitor. The last goroutine out deflates it. An entrant
+// Unpin lets go of the monitor. The last goroutine out deflates it. An entrant
 // pins under the same lock, so it keeps this monitor alive or makes a new one.
-func (m *monitor) unpin() {
+func (m *Monitor) Unpin() {
 	s := shardOf(m.word)
 	s.mu.Lock()
 	if m.pins--; m.pins == 0 {
 		pathDeflate.Hit()
-		m.word.And(^(markInflated | MarkWake))
+		m.word.And(^(MarkInflated | MarkWake))
 		s.remove(m)
 		s.deflations.Add(1)
 	}
 	s.mu.Unlock()
 }
 
-// findMonitor returns the word's monitor, unpinned, or nil.
-func findMonitor(word *seam.Uint64) *monitor {
+// Find returns the word's monitor, unpinned, or nil.
+func Find(word *seam.Uint64) *Monitor {
 	s := shardOf(word)
 	s.mu.Lock()
 	m := s.find(word)
@@ -120,8 +120,8 @@ func findMonitor(word *seam.Uint64) *monitor {
 	return m
 }
 
-func allMonitors() []*monitor {
-	var all []*monitor
+func allMonitors() []*Monitor {
+	var all []*Monitor
 	for i := range shards {
 		s := &shards[i]
 		s.mu.Lock()

@@ -1,4 +1,4 @@
-package monitorcore
+package monitor
 
 import (
 	"context"
@@ -7,7 +7,7 @@ import (
 	"github.com/concurrent/concurrent/internal/testmode"
 )
 
-// monitor is the inflated part of a lock: the goroutines that wait for it.
+// Monitor is the inflated part of a lock: the goroutines that wait for it.
 // Whether the lock is held stays in the mark word, so inflation and deflation
 // never involve the holder.
 //
@@ -21,35 +21,38 @@ import (
 //     before it parks;
 //   - the word is held and has MarkWake, so its release calls WakeSuccessor;
 //   - a goroutine is in WakeSuccessor or leave, which restore one of the above.
-type monitor struct {
+type Monitor struct {
 	word *seam.Uint64 // set once, with kind
-	kind kind
+	kind Kind
 	pins int // guarded by the shard's lock
 
 	contention seam.Pointer[waiter] // anyone pushes; emptied under mu
 	blocked    seam.Int32           // waiters on the stack and the entry list
-	recursions seam.Int64           // the owner's re-entries that overflowed the word
+
+	// Recursions is the owner's count of the re-entries that its word has no room for.
+	Recursions seam.Int64
 
 	mu          seam.Mutex
 	entries     waiterList  // guarded by mu
 	reservation reservation // guarded by mu
-	waitSet     waitSet     // of a Monitor; guarded by mu
-	conditions  []*waitSet  // of a ReentrantLock, those with waiters; guarded by mu
+	waitSet     WaitSet     // of a Monitor; guarded by mu
+	conditions  []*WaitSet  // of a ReentrantLock, those with waiters; guarded by mu
 }
 
-// kind is the sort of lock that a monitor serves.
-type kind uint8
+// Kind is the sort of lock that a monitor serves.
+type Kind uint8
 
+// The kinds of lock.
 const (
-	kindBin kind = iota // its word names no owner
-	kindMonitor
-	kindBarging
-	kindFair // newcomers do not overtake its queue
+	KindBin Kind = iota // its word names no owner
+	KindMonitor
+	KindBarging
+	KindFair // newcomers do not overtake its queue
 )
 
-// acquire queues the caller, which has pinned m, until it has the lock or ctx
+// Acquire queues the caller, which has pinned m, until it has the lock or ctx
 // ends.
-func (m *monitor) acquire(ctx context.Context, claim uint64) error {
+func (m *Monitor) Acquire(ctx context.Context, claim uint64) error {
 	self := newWaiter(false)
 	m.push(self)
 	if !m.compete(self, claim, ctx.Done(), false) {
@@ -58,7 +61,13 @@ func (m *monitor) acquire(ctx context.Context, claim uint64) error {
 	return nil
 }
 
-func (m *monitor) push(w *waiter) {
+// Blocked returns how many goroutines are queued for the lock.
+func (m *Monitor) Blocked() int { return int(m.blocked.Load()) }
+
+// Waiting returns how many goroutines wait to be notified.
+func (m *Monitor) Waiting() int { return m.waitSet.Len() }
+
+func (m *Monitor) push(w *waiter) {
 	w.startClock()
 	m.blocked.Add(1)
 	for {
@@ -71,7 +80,7 @@ func (m *monitor) push(w *waiter) {
 
 // drain moves the contention stack to the end of the entry list. The caller
 // holds mu.
-func (m *monitor) drain() {
+func (m *Monitor) drain() {
 	if m.contention.Load() == nil {
 		return
 	}
@@ -84,7 +93,7 @@ func (m *monitor) drain() {
 }
 
 // isSuccessor reports whether w is the oldest waiter, as it then stays.
-func (m *monitor) isSuccessor(w *waiter) bool {
+func (m *Monitor) isSuccessor(w *waiter) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.drain()
@@ -94,7 +103,7 @@ func (m *monitor) isSuccessor(w *waiter) bool {
 // compete takes the lock for a queued waiter, or reports false once done is
 // closed. Either way the waiter has left the queue and is recycled. woken says
 // that it has just been woken, so is the successor.
-func (m *monitor) compete(self *waiter, claim uint64, done <-chan struct{}, woken bool) bool {
+func (m *Monitor) compete(self *waiter, claim uint64, done <-chan struct{}, woken bool) bool {
 	defer m.leave(self)
 	if !woken && !m.isSuccessor(self) {
 		if woken = m.park(self, done); !woken {
@@ -107,7 +116,7 @@ func (m *monitor) compete(self *waiter, claim uint64, done <-chan struct{}, woke
 			m.reserveIfStarving(self, wakeUps)
 		}
 		// A barging waiter that has not slept has just spun.
-		if (woken || m.kind == kindFair) && m.grab(claim) || m.claimOrAsk(claim) {
+		if (woken || m.kind == KindFair) && m.grab(claim) || m.claimOrAsk(claim) {
 			return true
 		}
 		if !self.clocked {
@@ -121,13 +130,13 @@ func (m *monitor) compete(self *waiter, claim uint64, done <-chan struct{}, woke
 
 // grab spins for the lock, which would otherwise lie idle while the successor
 // was woken again. Any reservation is the successor's to use.
-func (m *monitor) grab(claim uint64) bool {
+func (m *Monitor) grab(claim uint64) bool {
 	return !testmode.Tiny && (tryClaimUnless(m.word, claim, MarkHeld) || shardOf(m.word).spin(m.word, claim, MarkHeld))
 }
 
 // claimOrAsk takes the lock, or else sets MarkWake in a step that also proves
 // it still held: after a blind write the release might already be past.
-func (m *monitor) claimOrAsk(claim uint64) (claimed bool) {
+func (m *Monitor) claimOrAsk(claim uint64) (claimed bool) {
 	for {
 		mark := m.word.Load()
 		next := mark | MarkWake
@@ -141,7 +150,7 @@ func (m *monitor) claimOrAsk(claim uint64) (claimed bool) {
 }
 
 // park sleeps until the waiter is woken, or reports false once done is closed.
-func (m *monitor) park(self *waiter, done <-chan struct{}) bool {
+func (m *Monitor) park(self *waiter, done <-chan struct{}) bool {
 	pathPark.Hit()
 	s := shardOf(m.word)
 	s.parks.Add(1)
@@ -155,8 +164,8 @@ func (m *monitor) park(self *waiter, done <-chan struct{}) bool {
 
 // leave takes a waiter off the queue, and recycles it. It may have used up the
 // wake-up that the others depend on, so it arranges the next one.
-func (m *monitor) leave(self *waiter) {
-	var wakening seam.Wakening
+func (m *Monitor) leave(self *waiter) {
+	var pending seam.PendingWake
 	m.mu.Lock()
 	m.drain()
 	m.uncover(self)
@@ -165,21 +174,21 @@ func (m *monitor) leave(self *waiter) {
 	shardOf(m.word).successorRuns()
 	if successor := m.entries.first; successor != nil && !m.askHolderToWake() {
 		pathPassOn.Hit()
-		wakening = m.offer(successor)
+		pending = m.offer(successor)
 	}
 	m.mu.Unlock()
-	wakening.Wake()
+	pending.Wake()
 	idleWaiters.Put(self)
 }
 
 // offer begins to wake the successor. The caller holds mu.
-func (m *monitor) offer(successor *waiter) seam.Wakening {
+func (m *Monitor) offer(successor *waiter) seam.PendingWake {
 	shardOf(m.word).successorWoken()
 	return successor.parker.Offer()
 }
 
 // askHolderToWake sets MarkWake, or reports false if nobody holds the lock.
-func (m *monitor) askHolderToWake() bool {
+func (m *Monitor) askHolderToWake() bool {
 	for {
 		mark := m.word.Load()
 		if mark&MarkHeld == 0 {
@@ -191,13 +200,13 @@ func (m *monitor) askHolderToWake() bool {
 	}
 }
 
-func (m *monitor) wakeFirst() {
-	var wakening seam.Wakening
+func (m *Monitor) wakeFirst() {
+	var pending seam.PendingWake
 	m.mu.Lock()
 	m.drain()
 	if successor := m.entries.first; successor != nil {
-		wakening = m.offer(successor)
+		pending = m.offer(successor)
 	}
 	m.mu.Unlock()
-	wakening.Wake()
+	pending.Wake()
 }
