@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
-# Runs the tests of both modules. Arguments go to go test, as in ./test.sh -race.
+# Runs the tests of every module. Arguments go to go test, as in ./test.sh -race.
 # .ci/run has the slower checks.
 set -euo pipefail
 cd "$(dirname "$0")"
 
-go test "$@" ./...
-go -C bench test "$@" ./...
+for module in . stress/cmd/soak bench; do
+	go -C "$module" test "$@" ./...
+done

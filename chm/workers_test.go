@@ -13,9 +13,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"go.uber.org/goleak"
 
 	"github.com/concurrent/concurrent/chm"
+	"github.com/concurrent/concurrent/internal/leaktest"
 )
 
 // A parallelWalk calls visit for every entry, unless it is cut short.
@@ -40,7 +40,7 @@ func sumOfTwo(a, b int) int { return a + b }
 func forEachWalk(t *testing.T, test func(t *testing.T, walk parallelWalk)) {
 	for name, walk := range parallelWalks {
 		t.Run(name, func(t *testing.T) {
-			defer goleak.VerifyNone(t, goleak.IgnoreCurrent())
+			leaktest.Check(t)
 			test(t, walk)
 		})
 	}
@@ -151,7 +151,7 @@ func TestAbruptExitInAWorkerReachesTheCaller(t *testing.T) {
 }
 
 func TestForEachStopsAtAnError(t *testing.T) {
-	defer goleak.VerifyNone(t, goleak.IgnoreCurrent())
+	leaktest.Check(t)
 	errFirst := errors.New("first")
 	requireEarlyStop(t, func(m *chm.Map[int, int], isFirst func() bool) {
 		require.ErrorIs(t, chm.ForEach(t.Context(), m, 4, func(int, int) error {
@@ -164,7 +164,7 @@ func TestForEachStopsAtAnError(t *testing.T) {
 }
 
 func TestSearchStopsAtAResult(t *testing.T) {
-	defer goleak.VerifyNone(t, goleak.IgnoreCurrent())
+	leaktest.Check(t)
 	requireEarlyStop(t, func(m *chm.Map[int, int], isFirst func() bool) {
 		first, found, err := chm.Search(t.Context(), m, 4, func(int, int) (bool, bool) { first := isFirst(); return first, first })
 		require.NoError(t, err)

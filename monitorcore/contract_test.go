@@ -12,12 +12,12 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"go.uber.org/goleak"
 
+	"github.com/concurrent/concurrent/internal/leaktest"
 	"github.com/concurrent/concurrent/monitorcore"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) { leaktest.Main(m) }
 
 // pastOverflow is a depth that no mark word can count.
 const pastOverflow = 5000

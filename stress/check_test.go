@@ -14,9 +14,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"go.uber.org/goleak"
 
 	"github.com/concurrent/concurrent/chm"
+	"github.com/concurrent/concurrent/internal/leaktest"
 	"github.com/concurrent/concurrent/stress"
 	"github.com/concurrent/concurrent/stress/internal/gallery"
 	"github.com/concurrent/concurrent/stress/internal/plainmap"
@@ -42,7 +42,7 @@ func (m piecemealClear) Clear() {
 }
 
 func TestSoundMapsPass(t *testing.T) {
-	defer goleak.VerifyNone(t, goleak.IgnoreCurrent())
+	leaktest.Check(t)
 	colliding := chm.Hasher[int]{Hash: func(key int, _ uint64) uint64 { return uint64(key % 8) }}
 	for name, newMap := range map[string]func() stress.Map{
 		"sync.Map":             func() stress.Map { return stress.Adapt(new(sync.Map)) },

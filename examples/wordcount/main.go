@@ -21,11 +21,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 	"unicode"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/concurrent/concurrent/chm"
 )
@@ -62,15 +61,7 @@ func run(out io.Writer, paths []string, top, workers int) error {
 
 	var words counter
 	start := time.Now()
-	group, ctx := errgroup.WithContext(context.Background())
-	group.SetLimit(workers)
-	for _, file := range files {
-		if ctx.Err() != nil {
-			break
-		}
-		group.Go(func() error { return words.addFile(file) })
-	}
-	if err := group.Wait(); err != nil {
+	if err := words.addFiles(files, workers); err != nil {
 		return err
 	}
 	elapsed := time.Since(start)
@@ -96,6 +87,25 @@ func (c *counter) add(word []byte) {
 		count, _ = c.counts.LoadOrStore(string(word), new(atomic.Int64))
 	}
 	count.Add(1)
+}
+
+// addFiles reads several files at once, and stops at the first error.
+func (c *counter) addFiles(files []string, workers int) error {
+	ctx, fail := context.WithCancelCause(context.Background())
+	defer fail(nil)
+	var next atomic.Int64
+	var readers sync.WaitGroup
+	for range min(workers, len(files)) {
+		readers.Go(func() {
+			for i := next.Add(1); i <= int64(len(files)) && ctx.Err() == nil; i = next.Add(1) {
+				if err := c.addFile(files[i-1]); err != nil {
+					fail(err)
+				}
+			}
+		})
+	}
+	readers.Wait()
+	return context.Cause(ctx)
 }
 
 func (c *counter) addFile(path string) error {

@@ -13,13 +13,13 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"go.uber.org/goleak"
 
+	"github.com/concurrent/concurrent/internal/leaktest"
 	"github.com/concurrent/concurrent/internal/sched"
 	"github.com/concurrent/concurrent/internal/seam"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) { leaktest.Main(m) }
 
 func within(preemptions int, scenario func()) *sched.Failure {
 	return sched.Search{Preemptions: preemptions}.Explore(scenario).Failure

@@ -1,7 +1,7 @@
 // Soak runs maps and locks for a long time under constant collection. It checks
 // every result, and watches for hangs, heap growth and leaked goroutines.
 //
-//	go run ./stress/cmd/soak -duration 10m
+//	go run -C stress/cmd/soak . -duration 10m
 //
 // It exits with 0 if it found no fault, also after Ctrl-C, with 1 if it found
 // one and with 2 for a bad flag. Built with -tags chm_checks, it also checks the
@@ -25,7 +25,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 
 	"github.com/concurrent/concurrent/internal/anylock"
-	"github.com/concurrent/concurrent/stress/internal/soak"
+	"github.com/concurrent/concurrent/stress/cmd/soak/internal/soak"
 )
 
 const (

@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/concurrent/concurrent/stress"
+	"github.com/concurrent/concurrent/stress/cmd/soak/internal/soak"
 	"github.com/concurrent/concurrent/stress/internal/gallery"
-	"github.com/concurrent/concurrent/stress/internal/soak"
 )
 
 func TestBadFlagsAreNamed(t *testing.T) {
