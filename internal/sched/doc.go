@@ -19,5 +19,6 @@
 // The scheduler is global. One search runs at a time, and no other goroutine
 // may use the seam meanwhile. Outside a thread, steps act at once.
 //
-// Memory is sequentially consistent here: a missing fence goes unseen.
+// Memory is sequentially consistent here: a missing fence goes unseen, except
+// for the kind that [RequireDrained] looks for.
 package sched

@@ -61,6 +61,7 @@ func Time(operation func()) Span {
 	from := len(r.schedule)
 	t.opening = true
 	operation()
+	RequireDrained("an operation returns")
 	if t.opening {
 		take(step{label: "return"})
 	}

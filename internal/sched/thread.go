@@ -39,6 +39,7 @@ type thread struct {
 	next     step
 	owed     threadSet // after a Yield, the threads that go first
 	opening  bool      // the next step is the first of a Span
+	buffered bool      // see SetBuffered
 	history  uint64    // a digest of all that the thread has seen
 	clock    clock
 	random   uint64

@@ -176,12 +176,17 @@ func access[T any](label string, p *T) { sched.Access(label, unsafe.Pointer(p), 
 
 func write[T any](label string, p *T) {
 	access(label, p)
+	wroteAtomically()
+}
+
+func wroteAtomically() {
 	sched.Wrote()
+	sched.SetBuffered(false)
 }
 
 func swapped(ok bool) bool {
 	if ok {
-		sched.Wrote()
+		wroteAtomically()
 	} else {
 		sched.Note("failed")
 	}

@@ -1,4 +1,4 @@
-//go:build (!amd64 && !386 && !s390x) || chm_fenced || chm_sched
+//go:build ((!amd64 && !386 && !s390x) || chm_fenced) && !chm_sched
 
 package seam
 
@@ -9,17 +9,13 @@ package seam
 
 // ReadFence keeps earlier plain reads before the next atomic load.
 func ReadFence() {
-	if !Scheduled {
-		var local Uint32
-		local.Store(0)
-	}
+	var local Uint32
+	local.Store(0)
 }
 
 // Publish stores value after all earlier writes, and before all later ones.
 // Only one goroutine at a time may publish to a word.
 func Publish(word *Uint64, value uint64) {
 	word.Store(value)
-	if !Scheduled {
-		word.Load()
-	}
+	word.Load()
 }
