@@ -33,7 +33,7 @@ type biasGrant struct {
 	epoch      uint64
 	policy     *biasPolicy
 	monitor    *biasedMonitor
-	depth      seam.Lopsided
+	depth      seam.Asymmetric
 	revoked    seam.Bool
 	finalDepth int32 // the depth that the revoker saw; guarded by the monitor's mu
 }

@@ -31,19 +31,19 @@ func (p *biasPolicy) fence(g *biasGrant) {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.revoked >= seam.BulkRebiasAt && p.revoked < seam.BulkRevokeAt && seam.Now()-p.rebiasedAt >= forgetAfter {
+	if p.revoked >= bulkRebiasAt && p.revoked < bulkRevokeAt && seam.Now()-p.rebiasedAt >= forgetAfter {
 		p.revoked = 0
 	}
 	switch p.revoked++; p.revoked {
-	case seam.BulkRebiasAt:
+	case bulkRebiasAt:
 		bulkRebiases.Add(1)
 		p.rebiasedAt = seam.Now()
 		p.epoch.Add(1)
-	case seam.BulkRevokeAt:
+	case bulkRevokeAt:
 		bulkRevocations.Add(1)
 		p.abandoned.Store(true)
 		p.epoch.Add(1)
 	}
-	seam.FenceOwners()
+	seam.HeavyFence()
 	p.fenced.Store(p.epoch.Load())
 }

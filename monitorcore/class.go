@@ -37,10 +37,14 @@ type Class struct {
 	bias biasPolicy
 }
 
-// NewClass returns a class of monitors. It panics if mode is unknown.
+// NewClass returns a class of monitors. It panics if mode is unknown. The
+// first class of [ModeBiased] takes some milliseconds to make.
 func NewClass(mode Mode) *Class {
 	if mode < ModeLightweight || mode > ModeBiased {
 		panic(fmt.Sprintf("monitorcore: unknown locking mode %d", int(mode)))
+	}
+	if mode == ModeBiased {
+		seam.PrepareHeavyFence()
 	}
 	return &Class{mode: mode}
 }

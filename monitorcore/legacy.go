@@ -2,6 +2,7 @@ package monitorcore
 
 import (
 	"context"
+	"sync/atomic"
 
 	"github.com/concurrent/concurrent/internal/monitor"
 	"github.com/concurrent/concurrent/internal/seam"
@@ -16,7 +17,7 @@ import (
 type legacyMonitor struct {
 	word         *seam.Uint64  // the ClassMonitor's
 	records      []lockRecord  // one for each level; guarded by the lock itself
-	depth        seam.Lopsided // len(records), for Inspect
+	depth        atomic.Int32  // len(records), for Inspect
 	firstRecords [4]lockRecord // so that shallow locking allocates nothing
 	// hashPin keeps the monitor inflated from a request for the hash until the
 	// lock is next unlocked.
@@ -32,13 +33,12 @@ func hashHeader(hash uint32) uint64 { return uint64(hash)<<1 | wideID }
 func newLegacyMonitor(word *seam.Uint64) *legacyMonitor {
 	m := &legacyMonitor{word: word}
 	m.records = m.firstRecords[:0]
-	m.depth.Init(0)
 	return m
 }
 
 func (m *legacyMonitor) setRecords(records []lockRecord) {
 	m.records = records
-	m.depth.Store(int32(len(records)))
+	storeHint(&m.depth, int32(len(records)))
 }
 
 func (m *legacyMonitor) lockSlow(id int64) { _ = m.lock(context.Background(), claimOf(id)) }
@@ -151,7 +151,7 @@ func (m *legacyMonitor) dropHashPin() {
 func (m *legacyMonitor) Inspect() Snapshot {
 	s := describe(m.word.Load(), monitor.Find(m.word))
 	if s.Depth > 0 {
-		s.Depth = max(1, int(m.depth.Peek()))
+		s.Depth = max(1, int(m.depth.Load()))
 	}
 	return s
 }

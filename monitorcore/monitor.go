@@ -12,11 +12,7 @@ import (
 // goroutine that locked it, and must not be copied after first use.
 type Monitor struct{ word seam.Uint64 }
 
-// maxReentries is how many re-entries the word counts; the inflated monitor
-// counts the rest.
-const maxReentries = min(reentryBits, seam.MaxReentries)
-
-func (m *Monitor) reentries() uint16 { return seam.Quarter(&m.word) & reentryBits }
+func (m *Monitor) reentries() uint16 { return quarter(&m.word) & reentryBits }
 
 // Lock takes the lock, waiting if another goroutine holds it. The holder may
 // lock again, and must then unlock as many times.
@@ -25,13 +21,13 @@ func (m *Monitor) Lock() { fastOr(m, seam.GoID, (*Monitor).lockFast, (*Monitor).
 // lockFast and unlockOr spell out surelyHolds, which would tip them over the
 // inliner's budget.
 func (m *Monitor) lockFast(id int64) bool {
-	if uint64(seam.LowHalf(&m.word)) != uint64(id)<<1 {
+	if uint64(lowHalf(&m.word)) != uint64(id)<<1 {
 		return claimAt(&m.word, 0, id)
 	}
-	if seam.Quarter(&m.word) == maxReentries {
+	if quarter(&m.word) == maxReentries {
 		return false
 	}
-	seam.AddQuarter(&m.word, 1)
+	addQuarter(&m.word, 1)
 	return true
 }
 
@@ -66,7 +62,7 @@ func (m *Monitor) tryLock(claim uint64) bool {
 	case !holds(&m.word, claim):
 		return monitor.TryClaim(&m.word, claim)
 	case m.reentries() < maxReentries:
-		seam.AddQuarter(&m.word, 1)
+		addQuarter(&m.word, 1)
 	default:
 		// Each of these levels keeps a pin until it is unlocked.
 		pathDepthOverflow.Hit()
@@ -82,13 +78,13 @@ func (m *Monitor) Unlock() { fastOr(m, seam.GoID, (*Monitor).unlockFast, (*Monit
 func (m *Monitor) unlockFast(id int64) bool { return m.unlockOr(uint64(id)<<1, monitor.Release) }
 
 func (m *Monitor) unlockOr(owner uint64, release func(*seam.Uint64, uint64)) bool {
-	switch reentries := seam.Quarter(&m.word); {
-	case uint64(seam.LowHalf(&m.word)) != owner || reentries == maxReentries:
+	switch reentries := quarter(&m.word); {
+	case uint64(lowHalf(&m.word)) != owner || reentries == maxReentries:
 		return false
 	case reentries == 0:
 		release(&m.word, monitor.MarkHeld|owner)
 	default:
-		seam.AddQuarter(&m.word, -1)
+		addQuarter(&m.word, -1)
 	}
 	return true
 }
@@ -107,7 +103,7 @@ func (m *Monitor) unlockSlow(id int64) {
 			return
 		}
 	}
-	seam.AddQuarter(&m.word, -1)
+	addQuarter(&m.word, -1)
 }
 
 // Do runs f with the lock held, and unlocks even if f panics or calls

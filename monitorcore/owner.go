@@ -71,7 +71,7 @@ func holds(word *seam.Uint64, claim uint64) bool { return word.Load()&claimMask 
 // surelyHolds is holds from the low half alone. It is false for a wide id,
 // which must take the slow paths.
 func surelyHolds(word *seam.Uint64, id int64) bool {
-	return uint64(seam.LowHalf(word)) == uint64(id)<<1
+	return uint64(lowHalf(word)) == uint64(id)<<1
 }
 
 // mustHold returns the caller's claim, or panics if the word does not bear it.

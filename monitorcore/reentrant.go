@@ -87,7 +87,7 @@ func (l *ReentrantLock) Unlock() {
 }
 
 func (l *ReentrantLock) unlockFast(id int64) bool {
-	if uint64(seam.LowHalf(&l.word)) != uint64(id)<<1 {
+	if uint64(lowHalf(&l.word)) != uint64(id)<<1 {
 		return false
 	}
 	l.unlock(monitor.MarkHeld | uint64(id)<<1)

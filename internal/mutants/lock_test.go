@@ -29,7 +29,7 @@ var lockMutants = []mutant{
 		{"internal/monitor/waitset.go", `woken := m.park(self, ctx.Done())`, `woken := m.park(self, ctx.Done()); if !woken { err = ctx.Err() }`},
 	}},
 	{"bias revoked without a barrier", "monitorcore", "TestSchedRevocationRacesTheOwner", []edit{
-		{"monitorcore/biaspolicy.go", `seam.FenceOwners()`, ``},
+		{"monitorcore/biaspolicy.go", `seam.HeavyFence()`, ``},
 	}},
 	{"biased owner ignores the epoch", "monitorcore", "TestSchedNewEpochRacesTheOwnerAndARival", []edit{
 		{"monitorcore/biased.go", `!g.revoked.Load() && g.epoch == g.policy.epoch.Load()`, `!g.revoked.Load()`},

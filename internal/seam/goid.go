@@ -3,22 +3,39 @@
 package seam
 
 import (
-	"fmt"
 	"runtime"
 
 	"github.com/petermattis/goid"
 )
 
-// GoID returns the calling goroutine's id, which is positive and never reused.
-func GoID() int64 { return goid.Get() }
+// goidWorks is false on a Go release that has moved the field that goid reads.
+// A wrong id would let two goroutines own one lock.
+var goidWorks = readsIDs(goid.Get)
 
-// goid reads a field of the runtime at an offset that a new Go release may
-// move. A wrong id would let two goroutines own one lock, so refuse to start.
-func init() {
-	header := make([]byte, 64)
-	header = header[:runtime.Stack(header, false)]
-	var want int64
-	if _, err := fmt.Sscanf(string(header), "goroutine %d", &want); err != nil || want != GoID() {
-		panic("concurrent: github.com/petermattis/goid misreads goroutine ids under " + runtime.Version() + "; upgrade it")
+// GoID returns the calling goroutine's id, which is positive and never reused.
+func GoID() int64 { return firstThatWorks(goid.Get, idFromStack) }
+
+// firstThatWorks takes its choices as parameters because the inliner charges
+// little for calling one, which lets GoID inline.
+func firstThatWorks(fast, slow func() int64) int64 {
+	if goidWorks {
+		return fast()
 	}
+	return slow()
+}
+
+// idFromStack takes a microsecond or more, but is right on every release.
+//
+//go:noinline
+func idFromStack() int64 {
+	var header [64]byte
+	return goid.ExtractGID(header[:runtime.Stack(header[:], false)])
+}
+
+// readsIDs tries read on two goroutines. The first is usually number 1, which
+// some other field could equal by chance.
+func readsIDs(read func() int64) bool {
+	elsewhere := make(chan bool, 1)
+	go func() { elsewhere <- read() == idFromStack() }()
+	return <-elsewhere && read() == idFromStack()
 }

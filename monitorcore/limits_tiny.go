@@ -1,10 +1,10 @@
 //go:build chm_tiny || chm_sched
 
-package seam
+package monitorcore
 
 // The locks' thresholds, shrunk so that a few calls reach every path.
 const (
-	MaxReentries = 2
-	BulkRebiasAt = 2
-	BulkRevokeAt = 4
+	maxReentries = 2
+	bulkRebiasAt = 2
+	bulkRevokeAt = 4
 )
