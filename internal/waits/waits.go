@@ -26,7 +26,7 @@ var (
 )
 
 // Wait is one goroutine's wait. Set the exported fields, call Begin, sleep, and
-// call End. After that it may be used again.
+// call End. After that it may be zeroed and used again.
 type Wait struct {
 	// Holder holds the id of the goroutine that is in the way, or 0.
 	Holder *seam.Uint64
@@ -67,11 +67,8 @@ func (w *Wait) BeginUnchecked() {
 
 // Release says that the waiter is free to go although Holder may not change.
 // Its waker calls it, or the waker's own next wait could be taken for a cycle.
-// It may come before Begin, and holds until Reset.
+// It may come before Begin.
 func (w *Wait) Release() { w.over.Store(true) }
-
-// Reset undoes Release, for the next use of a Wait that no other goroutine has.
-func (w *Wait) Reset() { w.over = seam.Bool{} }
 
 // End takes the calling goroutine out of the graph.
 func (w *Wait) End() {

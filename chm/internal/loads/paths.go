@@ -1,0 +1,16 @@
+package loads
+
+import "github.com/concurrent/concurrent/internal/testmode"
+
+var (
+	pathSpread       = testmode.NewPath("chm: loads: spread over shards")
+	pathRechained    = testmode.NewPath("chm: loads: resized a shard")
+	pathJoined       = testmode.NewPath("chm: loads: joined")
+	pathDetached     = testmode.NewPath("chm: loads: detached")
+	pathSharedError  = testmode.NewPath("chm: loads: shared an error")
+	pathWriterTurn   = testmode.NewPath("chm: loads: gave a writer its turn")
+	pathInherited    = testmode.NewPath("chm: loads: an heir took over")
+	pathFirstLeft    = testmode.NewPath("chm: loads: the first caller left")
+	pathCancelled    = testmode.NewPath("chm: loads: cancelled a loader")
+	pathWokenLeaving = testmode.NewPath("chm: loads: woken while leaving")
+)

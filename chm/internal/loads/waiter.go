@@ -1,0 +1,241 @@
+package loads
+
+import (
+	"context"
+	"unsafe"
+
+	"github.com/concurrent/concurrent/internal/seam"
+	"github.com/concurrent/concurrent/internal/waits"
+)
+
+// Result is what a wait gives a caller. The zero value sends it back to look for
+// the key again.
+type Result struct {
+	Entry unsafe.Pointer // the key and its value, never to be written
+	Err   error
+}
+
+// waiter stands for one goroutine during one wait, and the turn that may follow.
+type waiter struct {
+	parker seam.Parker
+	wait   waits.Wait
+	waiterState
+}
+
+type waiterState struct {
+	goroutine int64
+	shard     *shard // guards the rest until the waiter is woken
+	queue     *queue
+	number    uint64 // in the order of arrival
+	bubble    seam.Bubble
+	durable   bool // its sleep lets its bubble's clock run
+	hasTurn   bool
+	// interruptible is set if another goroutine may yet call interrupt.
+	interruptible bool
+	result        Result
+	abort         *abort // for a first caller whose loader did not return
+
+	list                  *list
+	prev, next, nextWoken *waiter
+}
+
+var idleWaiters seam.Pool[waiter]
+
+func newWaiter(s *shard, bubble seam.Bubble) *waiter {
+	w := idleWaiters.Get()
+	w.parker.Reset()
+	w.goroutine, w.shard, w.bubble = seam.GoID(), s, bubble
+	return w
+}
+
+func (w *waiter) recycle() {
+	if !w.interruptible {
+		w.wait, w.waiterState = waits.Wait{}, waiterState{}
+		idleWaiters.Put(w)
+	}
+}
+
+// Turn is one goroutine's place among those who wait for a key. It has a waiter
+// from Join or Await until Sleep returns, and after that if it was woken with the
+// turn. Its owner must then Begin a load or Pass, even if it panics.
+type Turn struct{ waiter *waiter }
+
+// Join queues the calling goroutine as a caller of l, which may be nil, and must
+// be followed by Sleep. It returns false if the goroutine should Begin a load
+// instead. The key's bin must be locked.
+func (t *Turn) Join(l *Load, fallible bool) bool {
+	if t.waiter != nil && t.waiter.queue.load == l {
+		return false
+	}
+	t.Pass()
+	return l != nil && t.enqueue(l, func(q *queue) *list {
+		pathJoined.Hit()
+		if fallible {
+			return &q.fallible
+		}
+		return &q.infallible
+	}, false)
+}
+
+// Await queues the calling goroutine as a writer, and must be followed by Sleep or
+// Leave. It returns false if l is not running.
+func (t *Turn) Await(l *Load) bool {
+	return t.enqueue(l, func(q *queue) *list { return &q.writers }, true)
+}
+
+// AwaitIfSafe is Await for a sweep. It takes no turn, and in a cycle it is woken
+// instead of anyone panicking.
+func (t *Turn) AwaitIfSafe(l *Load) bool {
+	return t.enqueue(l, func(q *queue) *list {
+		t.waiter.wait.GiveWay = t.waiter.interrupt
+		return &q.writers
+	}, true)
+}
+
+func (t *Turn) enqueue(l *Load, choose func(*queue) *list, onlyIfRunning bool) bool {
+	w := newWaiter(l.shard, seam.CurrentBubble())
+	inside := w.bubble != seam.NoBubble && w.bubble.Same(l.findBubble())
+	l.shard.mu.Lock()
+	queued := l.listed && (l.running || !onlyIfRunning)
+	if queued {
+		t.waiter = w
+		q := l.ensureQueue()
+		q.add(choose(q), w, inside)
+	}
+	l.shard.mu.Unlock()
+	if !queued {
+		w.recycle()
+	}
+	return queued
+}
+
+// findBubble returns the bubble in which l runs.
+func (l *Load) findBubble() seam.Bubble {
+	l.shard.mu.Lock()
+	bubble, running := l.bubble, l.running
+	l.shard.mu.Unlock()
+	if running && bubble == seam.UnknownBubble {
+		bubble = seam.BubbleOf(l.goroutine)
+		l.shard.mu.Lock()
+		l.bubble = bubble
+		l.shard.mu.Unlock()
+	}
+	return bubble
+}
+
+// Sleep waits, with no bin locked, until the goroutine is woken or ctx ends. It
+// panics if that would close a cycle.
+func (t *Turn) Sleep(ctx context.Context) Result {
+	w := t.waiter
+	w.wait.Done = ctx.Done()
+	if cycle := w.wait.Begin(); cycle == nil {
+		w.park(ctx)
+		w.wait.End()
+	} else if w.leave() {
+		t.settle()
+		panic("chm: deadlock: " + cycle.String())
+	}
+	return t.settle()
+}
+
+// Leave gives up a wait in place of Sleep.
+func (t *Turn) Leave() {
+	t.waiter.leave()
+	t.settle()
+}
+
+// settle keeps the waiter only if it has a turn.
+func (t *Turn) settle() Result {
+	w := t.waiter
+	result := w.result
+	if !w.hasTurn {
+		t.waiter = nil
+		w.recycle()
+	}
+	return result
+}
+
+// Pass ends the goroutine's turn, if it has one.
+func (t *Turn) Pass() {
+	if t.waiter != nil {
+		t.pass(false)
+	}
+}
+
+// Abandon is Pass for a goroutine that may have failed to lock the key's bin. The
+// callers were counted as waiting for it, and now wait for another that may be
+// asleep, so they must look for a cycle again.
+func (t *Turn) Abandon() {
+	if t.waiter != nil {
+		t.pass(true)
+	}
+}
+
+func (t *Turn) pass(abandoned bool) {
+	var woken Woken
+	w := t.waiter
+	q := w.queue
+	q.shard.mu.Lock()
+	q.turns.remove(w)
+	if abandoned && !q.turns.empty() {
+		q.dismissCallers(&woken)
+	}
+	q.advance(&woken)
+	q.shard.mu.Unlock()
+	woken.Wake()
+	t.waiter = nil
+	w.recycle()
+}
+
+// park returns once w has been woken, or has left because ctx ended.
+func (w *waiter) park(ctx context.Context) {
+	done := w.wait.Done
+	if done != nil && w.bubble != seam.NoBubble && !w.durable {
+		// A sleep that done can end is on a channel of this bubble, which the
+		// waker, being outside, may not touch.
+		stop := context.AfterFunc(ctx, func() { w.interrupt() })
+		w.parker.Park(false, nil)
+		w.interruptible = !stop()
+	} else if !w.parker.Park(w.durable, done) && w.leave() {
+		w.result.Err = ctx.Err()
+	}
+}
+
+// leave takes w out of its queue, and reports whether it was still there. If not,
+// a wake-up is on its way, and leave takes it.
+func (w *waiter) leave() bool {
+	left := w.withdraw()
+	if !left {
+		pathWokenLeaving.Hit()
+		w.parker.Park(false, nil)
+	}
+	return left
+}
+
+// interrupt ends w's wait from another goroutine, and reports whether it is over.
+func (w *waiter) interrupt() bool {
+	if !w.wakeable() {
+		return false
+	}
+	if w.withdraw() {
+		w.parker.Offer().Wake()
+	}
+	return true
+}
+
+func (w *waiter) withdraw() bool {
+	var cancel context.CancelFunc
+	w.shard.mu.Lock()
+	waiting := w.list != nil && !w.hasTurn
+	if waiting {
+		cancel = w.queue.leave(w)
+	}
+	w.shard.mu.Unlock()
+	if cancel != nil {
+		seam.Cancel(cancel)
+	}
+	return waiting
+}
+
+// wakeable reports whether the calling goroutine may wake w.
+func (w *waiter) wakeable() bool { return !w.durable || w.bubble == seam.CurrentBubble() }
