@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime/pprof"
 	"slices"
 	"time"
 
@@ -20,11 +19,13 @@ import (
 	"github.com/concurrent/concurrent/bench/internal/report"
 )
 
-var (
-	defaultSuites = []measure.Suite{mapbench.Throughput, mapbench.Memory, mapbench.Growth}
-	allSuites     = append(slices.Clone(defaultSuites),
-		mapbench.Footprint, mapbench.Collector, mapbench.Scale, mapbench.Collisions, mapbench.Features, mapbench.Adapter, lockbench.Contention)
-)
+// allSuites begins with the default one.
+var allSuites = []measure.Suite{
+	mapbench.Throughput, mapbench.Apart, mapbench.Ways, mapbench.Methods,
+	mapbench.Loaders, mapbench.Flights, mapbench.Bytes, mapbench.Random, mapbench.Features, mapbench.Collisions,
+	mapbench.Memory, mapbench.Footprint, mapbench.Collector, mapbench.Growth, mapbench.Scale,
+	mapbench.Compile, lockbench.Contention,
+}
 
 func main() {
 	if err := run(os.Args[1:], os.Stdout, os.Stderr); err != nil && !errors.Is(err, flag.ErrHelp) {
@@ -37,6 +38,12 @@ func run(args []string, stdout, stderr io.Writer) (err error) {
 	c, err := parseFlags(args, stdout)
 	if err != nil {
 		return err
+	}
+	if c.Programs == "" {
+		if c.Programs, err = os.MkdirTemp("", "bench"); err != nil {
+			return err
+		}
+		defer os.RemoveAll(c.Programs)
 	}
 	plans := make([][]measure.Trial, len(c.suites))
 	for i, suite := range c.suites {
@@ -57,21 +64,27 @@ func run(args []string, stdout, stderr io.Writer) (err error) {
 		return fmt.Errorf("-benchstat: %w", err)
 	}
 	defer func() { err = errors.Join(err, lines.Close()) }()
-	if c.profilePath != "" {
-		profile, err := os.Create(c.profilePath)
-		if err != nil {
-			return fmt.Errorf("-cpuprofile: %w", err)
+	if err := os.WriteFile(cmp.Or(c.Profile, os.DevNull), nil, 0o644); err != nil {
+		return fmt.Errorf("-cpuprofile: %w", err)
+	}
+
+	for i, suite := range c.suites {
+		if suite.Build != nil && !c.prebuilt {
+			if !c.quiet {
+				fmt.Fprintf(stderr, "Building the programs of the %s suite\n", suite.Name)
+			}
+			if err := suite.Build(c.Options, plans[i]); err != nil {
+				return err
+			}
 		}
-		defer profile.Close()
-		if err := pprof.StartCPUProfile(profile); err != nil {
-			return err
-		}
-		defer pprof.StopCPUProfile()
+	}
+	if c.buildOnly {
+		return nil
 	}
 
 	fmt.Fprintln(stdout, report.Machine())
 	for i, suite := range c.suites {
-		results, err := runTrials(suite.Name, plans[i], stderr, !c.quiet)
+		results, err := c.measure(suite, plans[i], stderr)
 		if err != nil {
 			return err
 		}
@@ -86,6 +99,19 @@ func run(args []string, stdout, stderr io.Writer) (err error) {
 		}
 	}
 	return nil
+}
+
+func (c config) measure(suite measure.Suite, trials []measure.Trial, progress io.Writer) (results *measure.Results, err error) {
+	work := func() error {
+		results, err = runTrials(suite.Name, trials, progress, !c.quiet)
+		return err
+	}
+	if suite.Stop != nil { // its programs profile themselves
+		err = errors.Join(work(), suite.Stop())
+	} else {
+		err = measure.WithProfile(c.Profile, work)
+	}
+	return results, err
 }
 
 func runTrials(name string, trials []measure.Trial, progress io.Writer, visible bool) (*measure.Results, error) {

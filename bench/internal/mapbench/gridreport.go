@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"math"
 	"path/filepath"
 	"slices"
 
@@ -12,81 +11,93 @@ import (
 	"github.com/concurrent/concurrent/bench/internal/report"
 )
 
-const worstCells = 12
+const worstCells = 10
 
-// peersIn returns the other projects' maps that were measured.
-func peersIn(r *measure.Results) []string {
-	return slices.DeleteFunc(slices.Clone(r.Contenders), func(name string) bool { return name == subject })
+func workloadOf(c measure.Cell) string { return c.Workload }
+func shapeOf(c measure.Cell) string    { return c.Shape }
+func sizeOf(c measure.Cell) int        { return c.Size }
+func goroutinesOf(c measure.Cell) int  { return c.Goroutines }
+
+// A comparison sets one contender against another.
+type comparison struct {
+	*measure.Results
+	subject, peer string
 }
 
-// againstBest returns the peer that does best in the cell, and chm's ratio to it.
-func againstBest(r *measure.Results, cell measure.Cell) (best string, ratio float64) {
-	ratio = math.NaN()
-	for _, peer := range peersIn(r) {
-		if against := r.Ratio(cell, subject, peer, measure.NsPerOp); best == "" || against < ratio {
-			best, ratio = peer, against
-		}
+// comparisons sets the first contender against each of the others.
+func comparisons(r *measure.Results) (all []comparison) {
+	for _, peer := range r.Contenders[1:] {
+		all = append(all, comparison{r, r.Contenders[0], peer})
 	}
-	return best, ratio
+	return all
 }
 
-// meanRatio is the contender's speed over the peer's, as a geometric mean over the cells.
-func meanRatio(r *measure.Results, cells []measure.Cell, contender, peer string) float64 {
-	return measure.GeoMean(cells, func(c measure.Cell) float64 { return r.Ratio(c, contender, peer, measure.NsPerOp) })
+func (c comparison) speed(cell measure.Cell) float64 {
+	return c.Ratio(cell, c.subject, c.peer, measure.NsPerOp)
 }
 
-func workloadsIn(r *measure.Results) []string {
-	return measure.Among(measure.Distinct(r.Cells, workloadOf), workloadNames())
+// mean is a geometric mean in which each workload weighs the same, however many cells it has.
+func (c comparison) mean(cells []measure.Cell) float64 {
+	return measure.GeoMean(measure.Distinct(cells, workloadOf), func(workload string) float64 {
+		return measure.GeoMean(having(cells, workloadOf, workload), c.speed)
+	})
+}
+
+func (c comparison) worstFirst(cells []measure.Cell) []measure.Cell {
+	return slices.SortedFunc(slices.Values(cells), func(a, b measure.Cell) int { return cmp.Compare(c.speed(a), c.speed(b)) })
+}
+
+// having returns the cells whose field has one of the values.
+func having[T comparable](cells []measure.Cell, field func(measure.Cell) T, values ...T) []measure.Cell {
+	return slices.DeleteFunc(slices.Clone(cells), func(c measure.Cell) bool { return !slices.Contains(values, field(c)) })
 }
 
 func reportGrid(w io.Writer, r *measure.Results, o measure.Options) {
-	compared := len(r.Contenders) > 1 && r.Contenders[0] == subject
-	if o.Cells || !compared {
-		report.Cells(w, "Wall time for each operation, ns", r, r.Cells, measure.NsPerOp, subject, baseline)
+	if o.Cells || len(r.Contenders) == 1 {
+		printCells(w, "Wall time for each operation, ns", r, r.Cells, measure.NsPerOp)
 	}
-	if !compared {
+	if len(r.Contenders) == 1 || o.Cells && len(r.Cells) == 1 {
 		return
 	}
-	reportWorkloads(w, r)
-	peer := peersIn(r)[0]
-	reportBreakdown(w, r, peer, "shape", measure.Distinct(r.Cells, shapeOf), shapeOf)
-	if o.Full || o.Narrowed() {
-		sized := r.Where(func(c measure.Cell) bool { return workloadNamed(c.Workload).onlySize == 0 })
-		reportBreakdown(w, r, peer, "size", slices.Sorted(slices.Values(measure.Distinct(sized, sizeOf))), sizeOf)
-		reportBreakdown(w, r, peer, "goroutines", measure.Distinct(r.Cells, goroutinesOf), goroutinesOf)
+	first := comparisons(r)[0]
+	reportBreakdown(w, first, "shape", shapeOf)
+	reportBreakdown(w, first, "size", sizeOf)
+	reportBreakdown(w, first, "goroutines", goroutinesOf)
+	if len(r.Cells) > worstCells {
+		printCells(w, "The worst cells against "+first.peer+", ns", r, first.worstFirst(r.Cells)[:worstCells], measure.NsPerOp)
 	}
-	reportWorst(w, r)
+	reportMeans(w, "Reported apart", r, having(r.Cells, workloadOf, workloadsOf(apart)...), false)
+	reportMeans(w, "Single keys", r, having(r.Cells, workloadOf, workloadsOf(headline)...), true)
 }
 
-func reportWorkloads(w io.Writer, r *measure.Results) {
-	var ratios []func(measure.Cell) float64
-	for _, peer := range peersIn(r) {
-		ratios = append(ratios, func(c measure.Cell) float64 { return r.Ratio(c, subject, peer, measure.NsPerOp) })
+// reportMeans has a row for each workload, and if asked one for them all.
+func reportMeans(w io.Writer, title string, r *measure.Results, cells []measure.Cell, overall bool) {
+	header := []string{"workload", "cells"}
+	for _, c := range comparisons(r) {
+		header = append(header, c.peer, "worst cell")
 	}
-	ratios = append(ratios, func(c measure.Cell) float64 {
-		_, ratio := againstBest(r, c)
-		return ratio
-	})
-	table := report.NewTable("chm's speed over each peer's: geometric means, above 1 chm is faster",
-		slices.Concat([]string{"workload", "cells"}, peersIn(r), []string{"best peer"})...)
-	// Each workload weighs the same, however many cells it has.
-	addRow := func(label string, cells int, names ...string) {
-		row := []string{label, fmt.Sprint(cells)}
-		for _, ratio := range ratios {
-			row = append(row, report.Ratio(measure.GeoMean(names, func(name string) float64 { return measure.GeoMean(r.Of(name), ratio) })))
+	table := report.NewTable(fmt.Sprintf("%s: %s's speed over each other's (geometric means; above 1 is faster)", title, r.Contenders[0]), header...)
+	addRow := func(label string, cells []measure.Cell) {
+		row := []string{label, fmt.Sprint(len(cells))}
+		for _, c := range comparisons(r) {
+			row = append(row, report.Ratio(c.mean(cells)), report.Ratio(c.speed(c.worstFirst(cells)[0])))
 		}
 		table.Add(row...)
 	}
-	for _, name := range workloadsIn(r) {
-		addRow(name, len(r.Of(name)), name)
+	workloads := measure.Distinct(cells, workloadOf)
+	for _, workload := range workloads {
+		addRow(workload, having(cells, workloadOf, workload))
 	}
-	table.Rule()
-	addRow("all workloads", len(r.Cells), workloadsIn(r)...)
+	if overall && len(workloads) > 1 {
+		table.Rule()
+		addRow(fmt.Sprintf("mean of %d", len(workloads)), cells)
+	}
 	table.Print(w)
 }
 
-// reportBreakdown shows each workload's ratio to the peer at each value of a field.
-func reportBreakdown[T comparable](w io.Writer, r *measure.Results, peer, title string, values []T, field func(measure.Cell) T) {
+// reportBreakdown shows each workload's mean at each value of a field.
+func reportBreakdown[T comparable](w io.Writer, c comparison, title string, field func(measure.Cell) T) {
+	values := measure.Distinct(c.Cells, field)
 	if len(values) < 2 {
 		return
 	}
@@ -94,36 +105,18 @@ func reportBreakdown[T comparable](w io.Writer, r *measure.Results, peer, title 
 	for _, value := range values {
 		header = append(header, fmt.Sprint(value))
 	}
-	table := report.NewTable(fmt.Sprintf("chm's speed over %s's, by %s", peer, title), header...)
-	for _, name := range workloadsIn(r) {
-		row := []string{name}
+	table := report.NewTable(fmt.Sprintf("%s's speed over %s's, by %s", c.subject, c.peer, title), header...)
+	for _, workload := range measure.Distinct(c.Cells, workloadOf) {
+		row := []string{workload}
 		for _, value := range values {
-			cells := r.Where(func(c measure.Cell) bool { return c.Workload == name && field(c) == value })
-			row = append(row, report.Ratio(meanRatio(r, cells, subject, peer)))
+			row = append(row, report.Ratio(c.mean(having(c.Of(workload), field, value))))
 		}
 		table.Add(row...)
 	}
 	table.Print(w)
 }
 
-func reportWorst(w io.Writer, r *measure.Results) {
-	ratio := func(c measure.Cell) float64 {
-		_, ratio := againstBest(r, c)
-		return ratio
-	}
-	cells := slices.SortedFunc(slices.Values(r.Cells), func(a, b measure.Cell) int { return cmp.Compare(ratio(a), ratio(b)) })
-	behind := r.Where(func(c measure.Cell) bool { return ratio(c) < 0.9 })
-	table := report.NewTable(fmt.Sprintf("chm's worst cells: %d of %d are below 0.9 of their best peer", len(behind), len(cells)),
-		"cell", "best peer", "its ns", "chm's ns", "ratio")
-	for _, cell := range cells[:min(worstCells, len(cells))] {
-		best, ratio := againstBest(r, cell)
-		table.Add(cell.String(), best,
-			report.Number(r.Median(cell, best, measure.NsPerOp)), report.Number(r.Median(cell, subject, measure.NsPerOp)), report.Ratio(ratio))
-	}
-	table.Print(w)
-}
-
-func chartGrid(dir string, r *measure.Results) error {
+func chartGrid(dir, suite string, r *measure.Results) error {
 	reference := r.Contenders[0]
 	if slices.Contains(r.Contenders, baseline) {
 		reference = baseline
@@ -131,14 +124,17 @@ func chartGrid(dir string, r *measure.Results) error {
 	chart := report.Chart{
 		Title: "Throughput by workload",
 		Y:     fmt.Sprintf("speed over %s's (higher is better)", reference),
-		Ticks: workloadsIn(r),
+		Ticks: measure.Distinct(r.Cells, workloadOf),
 	}
 	for _, contender := range r.Contenders {
 		series := report.Series{Name: contender}
-		for _, name := range workloadsIn(r) {
-			series.Y = append(series.Y, meanRatio(r, r.Of(name), contender, reference))
+		for _, workload := range chart.Ticks {
+			series.Y = append(series.Y, comparison{r, contender, reference}.mean(r.Of(workload)))
 		}
 		chart.Series = append(chart.Series, series)
 	}
-	return report.SaveBars(filepath.Join(dir, "throughput.svg"), chart)
+	if suite == "map" {
+		suite = "throughput"
+	}
+	return report.SaveBars(filepath.Join(dir, suite+".svg"), chart)
 }

@@ -45,10 +45,3 @@ func TestRatiosPairTheRounds(t *testing.T) {
 func TestGeoMeanSkipsWhatWasNotMeasured(t *testing.T) {
 	assert.InDelta(t, 4, GeoMean([]float64{2, math.NaN(), 8}, func(x float64) float64 { return x }), 1e-9)
 }
-
-func TestOnlyGarbageIsChargedFor(t *testing.T) {
-	assert.Zero(t, collectionCharge(0, 1, 0))
-	price.cycles, price.time = 7, 1000
-	const allProcessors = math.MaxInt32
-	assert.EqualValues(t, 250, collectionCharge(0.25, allProcessors, 7))
-}

@@ -15,10 +15,14 @@ type Options struct {
 	Rounds int           // 0 leaves it to the suite
 	Span   time.Duration // of one round; 0 leaves it to the suite
 
-	Full      bool // the whole grid, not a sample of it
+	Full      bool // every workload and goroutine count
 	HeldOut   bool // shapes and sizes that nobody tunes to
 	Interface bool // call through an interface
 	Cells     bool // print every cell
+
+	Programs string // the directory of the contenders' programs
+	Against  string // another checkout of the library, or empty
+	Profile  string // the file for a CPU profile, or empty
 }
 
 // A Suite is a group of benchmarks with a report of its own.
@@ -30,6 +34,11 @@ type Suite struct {
 	Plan   func(Options) []Trial
 	Report func(io.Writer, *Results, Options)
 	Charts func(dir string, results *Results) error // nil if it has none
+
+	// A suite whose contenders are programs of their own builds them before any
+	// suite runs, and stops them after its trials. Others leave these nil.
+	Build func(Options, []Trial) error
+	Stop  func() error
 }
 
 // Or returns the user's choice, or the defaults if there was none.
@@ -48,12 +57,6 @@ func Among(chosen, known []string, defaults ...string) []string {
 		return defaults
 	}
 	return slices.DeleteFunc(slices.Clone(known), func(name string) bool { return !slices.Contains(chosen, name) })
-}
-
-// Narrowed reports whether the user picked a part of the grid, which then runs
-// in full.
-func (o Options) Narrowed() bool {
-	return len(o.Workloads)+len(o.Shapes)+len(o.Sizes)+len(o.Goroutines)+len(o.Holds)+len(o.Outsides) > 0
 }
 
 // Allows reports whether the user chose name, or made no choice.

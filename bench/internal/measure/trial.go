@@ -39,8 +39,9 @@ func writeField[T comparable](name *strings.Builder, key string, value T) {
 
 // The units that several suites share.
 const (
-	NsPerOp    = "ns/op"
-	BytesPerOp = "B/op"
+	NsPerOp     = "ns/op"
+	BytesPerOp  = "B/op"
+	Collections = "collections"
 )
 
 // A Reading is what one contender scored in one cell in one round.
@@ -49,28 +50,19 @@ type Reading struct {
 	Values map[string]float64 // by unit
 }
 
-// A Turn measures one contender once, and returns a reading for each cell of
-// its trial. It keeps nothing of the contender's alive afterwards.
-type Turn func(contender string) ([]Reading, error)
-
-// A Trial is a few cells that share their set-up.
+// A Trial is the rounds of one cell.
 type Trial struct {
-	Cells      []Cell
+	Cell       Cell
 	Contenders []string
 	Rounds     int
-	// Prepare builds the inputs, which live only as long as the trial runs.
-	Prepare func() Turn
+	// Prepare builds the inputs, which live only as long as the trial runs. Each
+	// call of its result is one turn: it measures one contender once.
+	Prepare func() func(contender string) (Reading, error)
 }
 
-// Single makes a trial of one cell.
+// Single makes a trial.
 func Single(cell Cell, contenders []string, rounds int, prepare func() func(contender string) (Reading, error)) Trial {
-	return Trial{[]Cell{cell}, contenders, rounds, func() Turn {
-		turn := prepare()
-		return func(contender string) ([]Reading, error) {
-			reading, err := turn(contender)
-			return []Reading{reading}, err
-		}
-	}}
+	return Trial{cell, contenders, rounds, prepare}
 }
 
 // Turns is how often Run will call its afterTurn.
@@ -83,13 +75,11 @@ func (t Trial) Run(results *Results, afterTurn func()) error {
 	for round := range t.Rounds {
 		for i := range t.Contenders {
 			contender := t.Contenders[(i+round)%len(t.Contenders)]
-			readings, err := turn(contender)
+			reading, err := turn(contender)
 			if err != nil {
-				return fmt.Errorf("%s in %v: %w", contender, t.Cells[0], err)
+				return fmt.Errorf("%s in %v: %w", contender, t.Cell, err)
 			}
-			for j, reading := range readings {
-				results.Add(t.Cells[j], contender, reading)
-			}
+			results.Add(t.Cell, contender, reading)
 			afterTurn()
 		}
 	}
