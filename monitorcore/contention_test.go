@@ -180,21 +180,28 @@ func TestContentionShowsInProfiles(t *testing.T) {
 }
 
 func TestLockThatWasContendedCanBeCollected(t *testing.T) {
-	var collected atomic.Bool
+	var collected atomic.Int32
+	count := func(n int32) { collected.Add(n) }
+	contend := func(l lock) {
+		var wg sync.WaitGroup
+		wg.Go(func() { l.Do(l.Wait) })
+		awaitQueues(t, l, 0, 1)
+		l.Do(l.Notify)
+		wg.Wait()
+	}
 	func() {
 		padded := new(struct {
 			monitorcore.Monitor
 			_ [64]byte // tiny objects share an allocation
 		})
-		runtime.AddCleanup(padded, func(bool) { collected.Store(true) }, true)
-		var wg sync.WaitGroup
-		wg.Go(func() { padded.Do(padded.Wait) })
-		awaitQueues(t, padded, 0, 1)
-		padded.Do(padded.Notify)
-		wg.Wait()
+		runtime.AddCleanup(padded, count, 1)
+		contend(padded)
+		l := new(monitorcore.ReentrantLock)
+		runtime.AddCleanup(l, count, 1)
+		contend(anylock.WithCondition(l))
 	}()
 	require.Eventually(t, func() bool {
 		runtime.GC()
-		return collected.Load()
+		return collected.Load() == 2
 	}, time.Minute, time.Millisecond)
 }

@@ -197,6 +197,27 @@ func TestNeighboursThatCancelTogetherEmptyTheQueue(t *testing.T) {
 	})
 }
 
+func TestWaiterCancelledBeforeTheUnlockGetsTheErrorAndTheNextIsServed(t *testing.T) {
+	forEachLockInABubble(t, func(t *testing.T, l lock) {
+		ctx, cancel := context.WithCancel(t.Context())
+		served := false
+		l.Lock()
+		spawn(func() {
+			if !assert.ErrorIs(t, l.LockContext(ctx), context.Canceled) {
+				l.Unlock()
+			}
+		})
+		spawn(func() {
+			served = l.LockContext(t.Context()) == nil
+			l.Unlock()
+		})
+		cancel()
+		l.Unlock()
+		synctest.Wait()
+		assert.True(t, served)
+	})
+}
+
 func TestLockIsSharedBetweenABubbleAndTheOutside(t *testing.T) {
 	forEachLock(t, func(t *testing.T, newLock func() lock) {
 		l := newLock()

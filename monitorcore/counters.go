@@ -42,6 +42,12 @@ var (
 	pathDepthOverflow = testmode.NewPath("lock: depth overflows the word")
 	pathHashInflates  = testmode.NewPath("lock: hash inflates")
 
+	pathSlotTable       = testmode.NewPath("readers: a second reader makes the table")
+	pathReaderOverflows = testmode.NewPath("readers: both slots are taken")
+	pathHoldsOverflow   = testmode.NewPath("readers: another hold overflows")
+	pathReaderBacksOut  = testmode.NewPath("readers: a reader sees the claim and backs out")
+	pathWriterGivesUp   = testmode.NewPath("readers: the writer gives up waiting for them")
+
 	pathRevokeToUnlocked = testmode.NewPath("bias: revoked to unlocked")
 	pathRevokeToThin     = testmode.NewPath("bias: revoked to thin")
 	pathRebias           = testmode.NewPath("bias: expired and offered again")

@@ -1,129 +1,184 @@
 package monitorcore
 
 import (
+	"cmp"
 	"fmt"
 	"io"
-	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
+	"github.com/concurrent/concurrent/internal/aqs"
 	"github.com/concurrent/concurrent/internal/monitor"
+	"github.com/concurrent/concurrent/internal/park"
+	"github.com/concurrent/concurrent/internal/seam"
+	"github.com/concurrent/concurrent/internal/waits"
 )
 
-// Dump writes a line for each lock in the process that a goroutine waits for,
-// with its owner and its blocked and waiting goroutines, and then each
-// deadlock among them, except through a map bin, whose owner is unknown. Locks
-// are named by their address, and goroutines by their id in a stack trace.
+// Dump writes who waits for what in the process:
 //
+//   - each lock that a goroutine waits for, with its owner or its readers, and
+//     its blocked and waiting goroutines;
+//   - each goroutine that waits in a map of package chm, for a load or for a bin
+//     that a callback holds;
+//   - each deadlock among all those. A key of chm.Locks has no owner, and so is
+//     listed, but is never part of one.
+//
+// Locks are named by their address, and goroutines by their id in a stack trace.
 // Dump stops nobody, so a busy lock may have moved on. But a deadlock that it
 // names did exist, and only a context can end it.
 func Dump(w io.Writer) error {
-	locks := contendedLocks()
+	locks, mapWaits := contendedLocks(), waits.Snapshot()
 	var text strings.Builder
 	fmt.Fprintf(&text, "contended locks: %d\n", len(locks))
 	for _, l := range locks {
-		fmt.Fprintf(&text, "%s: %s", l.name(), l.holder())
-		writeGoroutines(&text, "blocked", l.Blocked)
-		writeGoroutines(&text, "waiting", l.Waiting)
-		text.WriteByte('\n')
+		fmt.Fprintf(&text, "%s: %s%s%s\n", l.name, l.holders(), listOf("blocked", l.blocked), listOf("waiting", l.waiting))
 	}
-	for _, cycle := range deadlocks(locks) {
+	if len(mapWaits) > 0 {
+		fmt.Fprintf(&text, "waits in maps: %d\n", len(mapWaits))
+	}
+	for _, wait := range mapWaits {
+		fmt.Fprintln(&text, wait)
+	}
+	for _, cycle := range deadlocks(locks, mapWaits) {
 		text.WriteString("deadlock:\n")
 		for _, edge := range cycle {
-			fmt.Fprintf(&text, "\tgoroutine %d is blocked on %s, %s\n", edge.waiter.Goroutine, edge.lock.name(), edge.lock.holder())
+			fmt.Fprintf(&text, "\t%s\n", edge.describe())
 		}
 	}
 	_, err := io.WriteString(w, text.String())
 	return err
 }
 
-func writeGoroutines(text *strings.Builder, label string, waiters []monitor.Sighting) {
-	if len(waiters) == 0 {
-		return
+// contendedLock is a copy of the state and the queues of one lock.
+type contendedLock struct {
+	name    string
+	address uintptr
+	word    *seam.Uint64
+	held    bool
+	owner   int64 // 0 if it is free or has none
+
+	blocked, waiting []queued
+
+	// Of a ReadWriteLock:
+	readers  *readers
+	readBy   []int64
+	draining bool // the owner has only its claim, and waits for the readers
+}
+
+// queued is one wait for a lock.
+type queued struct {
+	park.Sighting
+	stillBlocks func(park.Sighting) bool
+}
+
+func queuedOf(seen []park.Sighting, stillBlocks func(park.Sighting) bool) (all []queued) {
+	for _, s := range seen {
+		all = append(all, queued{s, stillBlocks})
 	}
-	fmt.Fprintf(text, "; %s:", label)
-	for _, w := range waiters {
-		fmt.Fprintf(text, " %d", w.Goroutine)
+	return all
+}
+
+// newContendedLock describes the lock that pointer points to.
+func newContendedLock(kind string, pointer any, word *seam.Uint64) *contendedLock {
+	mark := word.Load()
+	return &contendedLock{
+		name: fmt.Sprintf("%s %p", kind, pointer), address: reflect.ValueOf(pointer).Pointer(),
+		word: word, held: mark&monitor.MarkHeld != 0, owner: ownerOf(mark),
 	}
 }
 
-// contendedLock is a copy of one monitor's queues.
-type contendedLock struct{ *monitor.Queues }
-
-func (l *contendedLock) name() string {
-	names := [...]string{monitor.KindBin: "map bin", monitor.KindMonitor: "Monitor", monitor.KindBarging: "ReentrantLock", monitor.KindFair: "fair ReentrantLock"}
-	return fmt.Sprintf("%s %p", names[l.Kind], l.Word)
+// contendedLocks returns the locks that have waiters, in order of address.
+func contendedLocks() []*contendedLock {
+	locks := slices.Concat(contendedMarkWords(), contendedSynchronizers())
+	slices.SortFunc(locks, func(a, b *contendedLock) int { return cmp.Compare(a.address, b.address) })
+	return locks
 }
 
-func (l *contendedLock) owner() int64 {
-	if l.Kind == monitor.KindBin {
-		return 0
+func contendedMarkWords() (locks []*contendedLock) {
+	kinds := [...]string{monitor.KindBin: "map bin", monitor.KindKey: "key lock", monitor.KindMonitor: "Monitor"}
+	for _, q := range monitor.Contended() {
+		l := newContendedLock(kinds[q.Kind], q.Word, q.Word)
+		if q.Kind != monitor.KindMonitor {
+			l.owner = 0 // the payload is something else
+		}
+		if q.Kind == monitor.KindKey {
+			l.name += " for key " + formatKey(q.Key)
+		}
+		l.blocked, l.waiting = queuedOf(q.Blocked, q.StillBlocks), queuedOf(q.Waiting, nil)
+		locks = append(locks, l)
 	}
-	return ownerOf(l.Mark)
+	return locks
 }
 
-func (l *contendedLock) holder() string {
+// formatKey does not follow a pointer: what that leads to may well be what the
+// lock guards.
+func formatKey(key any) string {
+	switch reflect.ValueOf(key).Kind() {
+	case reflect.Pointer:
+		return fmt.Sprintf("%p", key)
+	case reflect.String:
+		return fmt.Sprintf("%q", key)
+	default:
+		return fmt.Sprint(key)
+	}
+}
+
+func contendedSynchronizers() (locks []*contendedLock) {
+	// A ReadWriteLock has two synchronizers, and gets one line.
+	readWrite := map[*ReadWriteLock]*contendedLock{}
+	lineOf := func(rw *ReadWriteLock) *contendedLock {
+		if readWrite[rw] == nil {
+			l := newContendedLock("ReadWriteLock", rw, &rw.writer.sync.State)
+			l.readers, l.readBy = &rw.readers, rw.readers.all()
+			readWrite[rw], locks = l, append(locks, l)
+		}
+		return readWrite[rw]
+	}
+	for _, q := range aqs.Contended() {
+		blocked := queuedOf(q.Blocked, q.StillBlocks)
+		switch rules := q.Rules.(type) {
+		case *reentrantRules:
+			kind := "ReentrantLock"
+			if rules.fair {
+				kind = "fair " + kind
+			}
+			l := newContendedLock(kind, rules, &rules.exclusive.sync.State)
+			l.blocked, l.waiting = blocked, queuedOf(q.Waiting, nil)
+			locks = append(locks, l)
+		case *entryRules:
+			l := lineOf((*ReadWriteLock)(rules))
+			l.blocked = append(l.blocked, blocked...)
+		case *drainRules:
+			l := lineOf((*ReadWriteLock)(rules))
+			l.blocked, l.draining = append(blocked, l.blocked...), blocked[0].Goroutine == l.owner
+		}
+	}
+	return locks
+}
+
+func (l *contendedLock) holders() string {
 	switch {
-	case l.owner() != 0:
-		return fmt.Sprintf("held by goroutine %d", l.owner())
-	case l.Mark&monitor.MarkHeld != 0:
+	case l.owner != 0 && !l.draining:
+		return fmt.Sprintf("held by goroutine %d", l.owner)
+	case len(l.readBy) == 1:
+		return fmt.Sprintf("read by goroutine %d", l.readBy[0])
+	case len(l.readBy) > 1:
+		return "read by goroutines " + strings.Trim(fmt.Sprint(l.readBy), "[]")
+	case l.held:
 		return "held"
 	default:
 		return "free"
 	}
 }
 
-func contendedLocks() []*contendedLock {
-	var locks []*contendedLock
-	for _, q := range monitor.Contended() {
-		locks = append(locks, &contendedLock{q})
+func listOf(label string, waiters []queued) string {
+	if len(waiters) == 0 {
+		return ""
 	}
-	return locks
-}
-
-// blockage is one edge of the graph of who waits for whom.
-type blockage struct {
-	waiter monitor.Sighting
-	lock   *contendedLock
-}
-
-// deadlocks finds the cycles. A goroutine is blocked on at most one lock, so
-// each walk has one way to go.
-func deadlocks(locks []*contendedLock) [][]blockage {
-	edges := map[int64]blockage{}
-	for _, l := range locks {
-		for _, w := range l.Blocked {
-			if w.Goroutine != l.owner() { // a winner leaves the queue a moment later
-				edges[w.Goroutine] = blockage{w, l}
-			}
-		}
+	text := []byte("; " + label + ":")
+	for _, w := range waiters {
+		text = fmt.Appendf(text, " %d", w.Goroutine)
 	}
-	var cycles [][]blockage
-	for _, id := range slices.Sorted(maps.Keys(edges)) {
-		var walk []blockage
-		for edge, ok := edges[id]; ok; edge, ok = edges[id] {
-			delete(edges, id)
-			walk = append(walk, edge)
-			id = edge.lock.owner()
-		}
-		start := slices.IndexFunc(walk, func(b blockage) bool { return b.waiter.Goroutine == id })
-		if start >= 0 && stillDeadlocked(walk[start:]) {
-			cycles = append(cycles, walk[start:])
-		}
-	}
-	return cycles
-}
-
-// stillDeadlocked rules out a cycle pieced together from different moments. It
-// checks the owners, then that each waiter is still queued. A queued goroutine
-// releases nothing, so all the edges held at once.
-func stillDeadlocked(cycle []blockage) bool {
-	for _, edge := range cycle {
-		if ownerOf(edge.lock.Word.Load()) != edge.lock.owner() {
-			return false
-		}
-	}
-	return !slices.ContainsFunc(cycle, func(edge blockage) bool {
-		return !edge.lock.StillBlocks(edge.waiter)
-	})
+	return string(text)
 }

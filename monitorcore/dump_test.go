@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"testing"
 	"testing/synctest"
 
@@ -16,7 +14,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/concurrent/concurrent/binlock"
-	"github.com/concurrent/concurrent/internal/anylock"
 	"github.com/concurrent/concurrent/internal/seam"
 	"github.com/concurrent/concurrent/monitorcore"
 )
@@ -73,64 +70,6 @@ func TestDumpDoesNotTakeABinsVersionForAnOwner(t *testing.T) {
 		blocked := spawn(func() { _ = bin.LockContext(t.Context()) })
 		assert.Contains(t, dump(t), fmt.Sprintf("map bin %p: held; blocked: %d\n", &bin, blocked))
 	})
-}
-
-func TestDumpNamesADeadlockButNotItsBystanders(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		ctx, cancel := context.WithCancel(t.Context())
-		defer cancel()
-		locks := []lock{new(monitorcore.Monitor), anylock.New("fair"), newMonitor(monitorcore.ModeBiased)}
-		attempt := func(l lock) {
-			if l.LockContext(ctx) == nil {
-				l.Unlock()
-			}
-		}
-		allHold := make(chan struct{})
-		bystander := spawn(func() {
-			<-allHold
-			attempt(locks[0])
-		})
-		var ids []int64
-		for i, l := range locks {
-			ids = append(ids, spawn(func() {
-				l.Do(func() {
-					<-allHold
-					attempt(locks[(i+1)%len(locks)])
-				})
-			}))
-		}
-		close(allHold)
-		synctest.Wait()
-
-		_, cycle, _ := strings.Cut(dump(t), "deadlock:\n")
-		assert.Equal(t, len(locks), strings.Count(cycle, "\n"), cycle)
-		for i, id := range ids {
-			assert.Regexp(t, fmt.Sprintf(`goroutine %d is blocked on .*, held by goroutine %d\n`, id, ids[(i+1)%len(ids)]), cycle)
-		}
-		assert.NotContains(t, cycle, fmt.Sprintf("goroutine %d ", bystander))
-	})
-}
-
-func TestDumpSeesNoDeadlockAmongBusyLocks(t *testing.T) {
-	var (
-		monitors [2]monitorcore.Monitor
-		stop     atomic.Bool
-		wg       sync.WaitGroup
-	)
-	defer wg.Wait()
-	defer stop.Store(true)
-	for range 4 {
-		wg.Go(func() {
-			for i := 0; !stop.Load(); i++ {
-				monitors[i%2].Do(seam.Yield)
-			}
-		})
-	}
-	for contended := 0; contended < 300; seam.Yield() {
-		text := dump(t)
-		require.NotContains(t, text, "deadlock")
-		contended += strings.Count(text, "blocked")
-	}
 }
 
 func TestDumpReturnsTheWritersError(t *testing.T) {

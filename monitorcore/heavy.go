@@ -32,7 +32,7 @@ func (m *heavyMonitor) lock(ctx context.Context, claim uint64) error {
 	if m.tryLock(claim) {
 		return nil
 	}
-	return monitor.Acquire(ctx, m.word, claim, monitor.KindMonitor, &m.inflated)
+	return monitor.Acquire(ctx, m.word, claim, owned, &m.inflated)
 }
 
 func (m *heavyMonitor) TryLock() bool { return m.tryLock(claimOf(seam.GoID())) }

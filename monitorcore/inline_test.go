@@ -18,9 +18,9 @@ func TestFastPathsInline(t *testing.T) {
 
 	want := []string{
 		"(*Word).Load", "Mark.Locked", "Mark.Version", "(*Word).Unchanged", "(*Word).TryLockAt",
-		"(*Word).Lock", "(*Word).Unlock", "(*Word).UnlockAdvance", "(*biasGrant).step",
+		"(*Word).Lock", "(*Word).Unlock", "(*Word).UnlockAdvance", "(*biasGrant).step", "(*ReentrantLock).Lock", "(*ReentrantLock).lockFast", "(*ReentrantLock).Unlock",
 	}
-	for _, lock := range []string{"(*Monitor).", "(*ReentrantLock).", "(*ClassMonitor)."} {
+	for _, lock := range []string{"(*Monitor).", "(*ClassMonitor)."} {
 		want = append(want, lock+"Lock", lock+"lockFast", lock+"Unlock", lock+"unlockFast")
 	}
 	for _, name := range want {

@@ -54,7 +54,7 @@ func (m *legacyMonitor) lock(ctx context.Context, claim uint64) error {
 	if m.tryLock(claim) {
 		return nil
 	}
-	if err := monitor.Acquire(ctx, m.word, monitor.MarkHeld, monitor.KindMonitor, nil); err != nil {
+	if err := monitor.Acquire(ctx, m.word, monitor.MarkHeld, owned, nil); err != nil {
 		return err
 	}
 	m.setRecords(append(m.records, m.displace(claim)))
@@ -131,7 +131,7 @@ func (m *legacyMonitor) IdentityHash() uint32 {
 // lock, then looks for a pin. So at least one of them drops it.
 func (m *legacyMonitor) inflateForHash() {
 	pathHashInflates.Hit()
-	inflated := monitor.Inflate(m.word, monitor.KindMonitor, nil)
+	inflated := monitor.Inflate(m.word, owned, nil)
 	if !m.hashPin.CompareAndSwap(nil, inflated) {
 		inflated.Unpin()
 	} else if m.word.Load()&monitor.MarkHeld == 0 {

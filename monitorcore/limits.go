@@ -11,4 +11,14 @@ const (
 	bulkRebiasAt = 20
 	// bulkRevokeAt is how many make it give up biasing.
 	bulkRevokeAt = 40
+
+	// A ReadWriteLock's table has slotsPerProcessor slots for each processor,
+	// within these bounds. More slots collide less, but a writer reads them all.
+	slotsPerProcessor  = 4
+	minSlots, maxSlots = 16, 256
+	// maxSlotHolds is how many holds a slot counts.
+	maxSlotHolds = 1<<holdBits - 1
+	// A writer looks for readers drainPolls times, drainPause spins apart, before
+	// it queues for them: long enough for a few cache misses.
+	drainPolls, drainPause = 16, 64
 )

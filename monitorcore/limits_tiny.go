@@ -7,4 +7,9 @@ const (
 	maxReentries = 2
 	bulkRebiasAt = 2
 	bulkRevokeAt = 4
+
+	slotsPerProcessor      = 1
+	minSlots, maxSlots     = 2, 2
+	maxSlotHolds           = 2
+	drainPolls, drainPause = 1, 0
 )

@@ -66,6 +66,17 @@ func (m *model) settle(t *rapid.T) {
 	require.Equal(t, [2]int{len(m.blocked), len(m.waiting)}, [2]int{s.Blocked, s.Waiting})
 }
 
+// begin starts the actor's goroutine.
+func (a *actor) begin() (end func()) {
+	a.calls, a.results = make(chan func() error), make(chan error, 1)
+	go func() {
+		for call := range a.calls {
+			a.results <- call()
+		}
+	}()
+	return func() { close(a.calls) }
+}
+
 // call runs f, which must not block, and returns the error that it panics with.
 func (a *actor) call(f func()) error {
 	a.calls <- func() error { return panicOf(f) }
@@ -145,14 +156,8 @@ func TestRandomCallsFollowTheModel(t *testing.T) {
 				m := &model{lock: newLock()}
 				actors := make([]*actor, 4)
 				for i := range actors {
-					a := &actor{calls: make(chan func() error), results: make(chan error, 1)}
-					actors[i] = a
-					go func() {
-						for call := range a.calls {
-							a.results <- call()
-						}
-					}()
-					defer close(a.calls)
+					actors[i] = new(actor)
+					defer actors[i].begin()()
 				}
 				defer m.drain(t)
 

@@ -54,7 +54,7 @@ func (m *Monitor) lock(ctx context.Context, id int64) error {
 	if m.tryLock(claim) {
 		return nil
 	}
-	return monitor.Acquire(ctx, &m.word, claim, monitor.KindMonitor, nil)
+	return monitor.Acquire(ctx, &m.word, claim, owned, nil)
 }
 
 func (m *Monitor) tryLock(claim uint64) bool {
@@ -66,7 +66,7 @@ func (m *Monitor) tryLock(claim uint64) bool {
 	default:
 		// Each of these levels keeps a pin until it is unlocked.
 		pathDepthOverflow.Hit()
-		monitor.Inflate(&m.word, monitor.KindMonitor, nil).Recursions.Add(1)
+		monitor.Inflate(&m.word, owned, nil).Recursions.Add(1)
 	}
 	return true
 }

@@ -34,6 +34,9 @@ const (
 	claimMask = monitor.MarkHeld | monitor.MarkPayload&^(reentryBits<<reentryShift)
 )
 
+// owned is what a dump is told of a mark word that has an owner.
+var owned = monitor.Subject{Kind: monitor.KindMonitor}
+
 // claimOf returns what a goroutine adds to a word to take it.
 func claimOf(id int64) uint64 {
 	if id>>lowIDBits != 0 {

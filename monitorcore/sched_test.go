@@ -15,7 +15,7 @@ import (
 	"github.com/concurrent/concurrent/monitorcore"
 )
 
-func TestMain(m *testing.M) { schedtest.Main(m, "lock: ", "bias: ") }
+func TestMain(m *testing.M) { schedtest.Main(m, "lock: ", "bias: ", "synchronizer: ", "readers: ") }
 
 // room is a critical section that fails the run if two threads share it.
 type room struct {
@@ -75,6 +75,14 @@ func searchEachLock(t *testing.T, preemptions int, scenario func(r *room)) {
 	})
 }
 
+// searchBargingLocks is searchEachLock for one lock of each design.
+func searchBargingLocks(t *testing.T, preemptions int, scenario func(r *room)) {
+	t.Helper()
+	for _, name := range []string{"monitor", "barging"} {
+		t.Run(name, func(t *testing.T) { search(t, preemptions, func() { scenario(newRoom(anylock.New(name))) }) })
+	}
+}
+
 func search(t *testing.T, preemptions int, scenario func()) {
 	t.Helper()
 	schedtest.Exhaust(t, preemptions, scenario)
@@ -109,6 +117,24 @@ func TestSchedCancellationRacesTheHandOff(t *testing.T) {
 		sched.Go("holder", func() { repeat(2, r.visit) })
 		sched.Go("impatient", func() { r.visitUnless(ctx) })
 		sched.Go("patient", r.visit)
+	})
+}
+
+// The waiter is queued when its context ends, but it may be awake.
+func TestSchedCancellationBeforeTheUnlockWins(t *testing.T) {
+	searchEachLock(t, 3, func(r *room) {
+		ctx, cancel := context.WithCancel(context.Background())
+		sched.Go("holder", func() {
+			r.Lock()
+			sched.Go("cancelled", func() { require.ErrorIs(sched.T, r.LockContext(ctx), context.Canceled) })
+			for r.Inspect().Blocked == 0 {
+				sched.Yield()
+			}
+			sched.Go("patient", r.visit)
+			sched.Step("cancel")
+			cancel()
+			r.Unlock()
+		})
 	})
 }
 
@@ -204,8 +230,7 @@ func TestSchedFairLockIsNotOvertaken(t *testing.T) {
 // A waiter that parks for the second time has lost its turn once, which in this
 // build counts as starving.
 func TestSchedStarvingWaiterIsNotOvertaken(t *testing.T) {
-	search(t, 4, func() {
-		r := newRoom(new(monitorcore.Monitor))
+	searchBargingLocks(t, 4, func(r *room) {
 		served := false
 		sched.Go("greedy", func() {
 			r.Lock()
@@ -221,9 +246,8 @@ func TestSchedStarvingWaiterIsNotOvertaken(t *testing.T) {
 	})
 }
 
-func TestSchedStarvingWaiterThatCancelsFreesItsReservation(t *testing.T) {
-	search(t, 1, func() {
-		r := newRoom(new(monitorcore.Monitor))
+func TestSchedStarvingWaiterThatCancelsLetsNewcomersInAgain(t *testing.T) {
+	searchBargingLocks(t, 1, func(r *room) {
 		ctx, cancel := context.WithCancel(context.Background())
 		served := false
 		sched.Go("greedy", func() {

@@ -70,7 +70,7 @@ func describe(mark uint64, inflated *monitor.Monitor) Snapshot {
 	}
 	if inflated != nil {
 		s.State = Inflated
-		s.Blocked, s.Waiting = inflated.Blocked(), inflated.Waiting()
+		s.Blocked, s.Waiting = inflated.Lengths()
 		if s.Depth > 0 {
 			s.Depth += int(inflated.Recursions.Load())
 		}

@@ -32,9 +32,9 @@ func Maker(name string) func() Lock {
 	case "monitor":
 		return func() Lock { return new(monitorcore.Monitor) }
 	case "barging":
-		return func() Lock { return withCondition(new(monitorcore.ReentrantLock)) }
+		return func() Lock { return WithCondition(new(monitorcore.ReentrantLock)) }
 	case "fair":
-		return func() Lock { return withCondition(monitorcore.NewFairLock()) }
+		return func() Lock { return WithCondition(monitorcore.NewFairLock()) }
 	}
 	class := monitorcore.NewClass(map[string]monitorcore.Mode{
 		"lightweight": monitorcore.ModeLightweight,
@@ -54,7 +54,8 @@ type conditionLock struct {
 	condition *monitorcore.Condition
 }
 
-func withCondition(l *monitorcore.ReentrantLock) Lock { return conditionLock{l, l.NewCondition()} }
+// WithCondition makes a Lock of l and a new condition.
+func WithCondition(l *monitorcore.ReentrantLock) Lock { return conditionLock{l, l.NewCondition()} }
 
 func (l conditionLock) Wait()                                 { l.condition.Await() }
 func (l conditionLock) WaitContext(ctx context.Context) error { return l.condition.AwaitContext(ctx) }

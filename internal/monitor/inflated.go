@@ -3,8 +3,8 @@ package monitor
 import (
 	"context"
 
+	"github.com/concurrent/concurrent/internal/park"
 	"github.com/concurrent/concurrent/internal/seam"
-	"github.com/concurrent/concurrent/internal/testmode"
 )
 
 // Monitor is the inflated part of a lock: the goroutines that wait for it.
@@ -22,116 +22,117 @@ import (
 //   - the word is held and has MarkWake, so its release calls WakeSuccessor;
 //   - a goroutine is in WakeSuccessor or leave, which restore one of the above.
 type Monitor struct {
-	word *seam.Uint64 // set once, with kind
-	kind Kind
-	pins int // guarded by the shard's lock
-
-	contention seam.Pointer[waiter] // anyone pushes; emptied under mu
-	blocked    seam.Int32           // waiters on the stack and the entry list
-
-	// Recursions is the owner's count of the re-entries that its word has no room for.
+	// Recursions is the owner's count of the re-entries that its word has no
+	// room for.
 	Recursions seam.Int64
 
-	mu          seam.Mutex
-	entries     waiterList  // guarded by mu
-	reservation reservation // guarded by mu
-	waitSet     WaitSet     // of a Monitor; guarded by mu
-	conditions  []*WaitSet  // of a ReentrantLock, those with waiters; guarded by mu
+	word    *seam.Uint64 // set once, with subject and shard
+	subject Subject
+	shard   *shard
+	pins    int // guarded by the shard's lock
+
+	contention seam.Pointer[park.Waiter] // anyone pushes; emptied under mu
+	// mayNotify is false only if the wait set is empty. The lock itself guards it.
+	mayNotify bool
+
+	mu               seam.Mutex
+	entries, waitSet park.List           // guarded by mu
+	starvation       park.StarvationMode // guarded by mu
 }
 
-// Kind is the sort of lock that a monitor serves.
+// Subject says what a mark word locks, for a dump.
+type Subject struct {
+	Kind Kind
+	// Key points to the key, for [KindKey]. That stays as it is while anyone waits.
+	Key any
+}
+
+// Kind is a sort of lock.
 type Kind uint8
 
-// The kinds of lock.
+// The kinds of lock. Only the word of KindMonitor names an owner.
 const (
-	KindBin Kind = iota // its word names no owner
+	KindBin Kind = iota
+	KindKey
 	KindMonitor
-	KindBarging
-	KindFair // newcomers do not overtake its queue
 )
 
-// Acquire queues the caller, which has pinned m, until it has the lock or ctx
+// acquire queues the caller, which has pinned m, until it has the lock or ctx
 // ends.
-func (m *Monitor) Acquire(ctx context.Context, claim uint64) error {
-	self := newWaiter(false)
+func (m *Monitor) acquire(ctx context.Context, claim uint64) error {
+	self := park.ForLock(seam.GoID(), false)
 	m.push(self)
-	if !m.compete(self, claim, ctx.Done(), false) {
-		return ctx.Err()
+	acquired := m.compete(self, claim, ctx.Done(), false)
+	// Look at the context after taking the lock. A look before it could miss a
+	// cancellation that came ahead of the unlock.
+	err := ctx.Err()
+	if acquired && err != nil {
+		pathCancelBeatsUnlock.Hit()
+		Release(m.word, claim)
 	}
-	return nil
+	return err
 }
 
-// Blocked returns how many goroutines are queued for the lock.
-func (m *Monitor) Blocked() int { return int(m.blocked.Load()) }
+// Lengths returns how many goroutines are queued for the lock, and how many
+// wait to be notified.
+func (m *Monitor) Lengths() (blocked, waiting int) {
+	m.lockQueues()
+	defer m.mu.Unlock()
+	return m.entries.Len(), m.waitSet.Len()
+}
 
-// Waiting returns how many goroutines wait to be notified.
-func (m *Monitor) Waiting() int { return m.waitSet.Len() }
-
-func (m *Monitor) push(w *waiter) {
-	w.startClock()
-	m.blocked.Add(1)
+func (m *Monitor) push(w *park.Waiter) {
 	for {
-		w.next = m.contention.Load()
-		if m.contention.CompareAndSwap(w.next, w) {
+		w.Below = m.contention.Load()
+		if m.contention.CompareAndSwap(w.Below, w) {
 			return
 		}
 	}
 }
 
-// drain moves the contention stack to the end of the entry list. The caller
-// holds mu.
-func (m *Monitor) drain() {
-	if m.contention.Load() == nil {
-		return
-	}
-	last := m.entries.last
-	for w := m.contention.Swap(nil); w != nil; {
-		older := w.next
-		m.entries.insertAfter(last, w)
-		w = older
+// lockQueues locks mu, and drains the contention stack into the entry list.
+func (m *Monitor) lockQueues() {
+	m.mu.Lock()
+	if m.contention.Load() != nil {
+		m.entries.AppendStack(m.contention.Swap(nil))
 	}
 }
 
 // isSuccessor reports whether w is the oldest waiter, as it then stays.
-func (m *Monitor) isSuccessor(w *waiter) bool {
-	m.mu.Lock()
+func (m *Monitor) isSuccessor(w *park.Waiter) bool {
+	m.lockQueues()
 	defer m.mu.Unlock()
-	m.drain()
-	return m.entries.first == w
+	return m.entries.First() == w
 }
 
 // compete takes the lock for a queued waiter, or reports false once done is
 // closed. Either way the waiter has left the queue and is recycled. woken says
 // that it has just been woken, so is the successor.
-func (m *Monitor) compete(self *waiter, claim uint64, done <-chan struct{}, woken bool) bool {
+func (m *Monitor) compete(self *park.Waiter, claim uint64, done <-chan struct{}, woken bool) bool {
 	defer m.leave(self)
-	if !woken && !m.isSuccessor(self) {
-		if woken = m.park(self, done); !woken {
-			return false
-		}
+	// A successor that has not slept has just spun.
+	if !woken && m.isSuccessor(self) && m.claimOrAsk(claim) {
+		return true
 	}
-	for wakeUps := 0; ; woken = true {
-		if woken && self.clocked {
-			wakeUps++
-			m.reserveIfStarving(self, wakeUps)
+	for woken || self.Park(&m.shard.spinner, done) {
+		if m.word.Load()&MarkReserved == 0 && self.WokeStarving() {
+			m.barNewcomers()
 		}
-		// A barging waiter that has not slept has just spun.
-		if (woken || m.kind == KindFair) && m.grab(claim) || m.claimOrAsk(claim) {
+		if m.shard.spinner.AsSuccessor(func() bool { return TryClaimUnless(m.word, claim, MarkHeld) }) || m.claimOrAsk(claim) {
 			return true
 		}
-		if !self.clocked {
-			self.startClock()
-		}
-		if !m.park(self, done) {
-			return false
-		}
+		self.StartClock()
+		woken = false
 	}
+	return false
 }
 
-// grab spins for the lock, which would otherwise lie idle while the successor
-// was woken again. Any reservation is the successor's to use.
-func (m *Monitor) grab(claim uint64) bool {
-	return !testmode.Tiny && (tryClaimUnless(m.word, claim, MarkHeld) || shardOf(m.word).spin(m.word, claim, MarkHeld))
+func (m *Monitor) barNewcomers() {
+	m.lockQueues()
+	defer m.mu.Unlock()
+	if m.starvation.Begin(&m.entries) {
+		m.word.Or(MarkReserved)
+	}
 }
 
 // claimOrAsk takes the lock, or else sets MarkWake in a step that also proves
@@ -149,42 +150,23 @@ func (m *Monitor) claimOrAsk(claim uint64) (claimed bool) {
 	}
 }
 
-// park sleeps until the waiter is woken, or reports false once done is closed.
-func (m *Monitor) park(self *waiter, done <-chan struct{}) bool {
-	pathPark.Hit()
-	s := shardOf(m.word)
-	s.parks.Add(1)
-	if self.parker.Park(self.durable, done) {
-		s.successorRuns()
-		return true
-	}
-	pathCancel.Hit()
-	return false
-}
-
 // leave takes a waiter off the queue, and recycles it. It may have used up the
 // wake-up that the others depend on, so it arranges the next one.
-func (m *Monitor) leave(self *waiter) {
+func (m *Monitor) leave(self *park.Waiter) {
 	var pending seam.PendingWake
-	m.mu.Lock()
-	m.drain()
-	m.uncover(self)
-	m.entries.remove(self)
-	m.blocked.Add(-1)
-	shardOf(m.word).successorRuns()
-	if successor := m.entries.first; successor != nil && !m.askHolderToWake() {
+	m.lockQueues()
+	if m.starvation.EndsWith(self) {
+		m.word.And(^MarkReserved)
+	}
+	m.entries.Remove(self)
+	m.shard.spinner.SuccessorRuns()
+	if successor := m.entries.First(); successor != nil && !m.askHolderToWake() {
 		pathPassOn.Hit()
-		pending = m.offer(successor)
+		pending = successor.Offer(&m.shard.spinner)
 	}
 	m.mu.Unlock()
 	pending.Wake()
-	idleWaiters.Put(self)
-}
-
-// offer begins to wake the successor. The caller holds mu.
-func (m *Monitor) offer(successor *waiter) seam.PendingWake {
-	shardOf(m.word).successorWoken()
-	return successor.parker.Offer()
+	self.Recycle()
 }
 
 // askHolderToWake sets MarkWake, or reports false if nobody holds the lock.
@@ -202,10 +184,9 @@ func (m *Monitor) askHolderToWake() bool {
 
 func (m *Monitor) wakeFirst() {
 	var pending seam.PendingWake
-	m.mu.Lock()
-	m.drain()
-	if successor := m.entries.first; successor != nil {
-		pending = m.offer(successor)
+	m.lockQueues()
+	if successor := m.entries.First(); successor != nil {
+		pending = successor.Offer(&m.shard.spinner)
 	}
 	m.mu.Unlock()
 	pending.Wake()

@@ -20,8 +20,7 @@ const (
 	// MarkWake obliges whoever next releases the lock to call [WakeSuccessor].
 	MarkWake uint64 = 1 << 61
 	// MarkInflated says that the side table has a monitor for the word. It
-	// changes only under the lock of that table's shard. A barging
-	// ReentrantLock does without it.
+	// changes only under the lock of that table's shard.
 	MarkInflated uint64 = 1 << 60
 
 	// MarkBusy covers the bits that turn a newcomer away.
@@ -31,27 +30,31 @@ const (
 )
 
 // Spin is a newcomer's bounded try to set [MarkHeld]. It never parks.
-func Spin(word *seam.Uint64) bool { return SpinFor(word, MarkHeld) }
+func Spin(word *seam.Uint64) bool { return spinFor(word, MarkHeld) }
+
+func spinFor(word *seam.Uint64, claim uint64) bool {
+	return word.Load()&MarkReserved == 0 && shardOf(word).spinner.AsNewcomer(func() bool { return TryClaim(word, claim) })
+}
 
 // Enter follows a [Spin] that failed: it inflates a bin's word and parks, until
 // it can set [MarkHeld] or ctx ends.
 func Enter(ctx context.Context, word *seam.Uint64) error {
-	return queueFor(ctx, word, MarkHeld, KindBin, nil)
+	return queueFor(ctx, word, MarkHeld, Subject{Kind: KindBin}, nil)
 }
 
 // Acquire spins and then parks, until it can add claim, which includes
-// [MarkHeld], to the word, or ctx ends. See [Inflate] for k and own.
-func Acquire(ctx context.Context, word *seam.Uint64, claim uint64, k Kind, own *Monitor) error {
-	if SpinFor(word, claim) {
+// [MarkHeld], to the word, or ctx ends. See [Inflate] for own.
+func Acquire(ctx context.Context, word *seam.Uint64, claim uint64, subject Subject, own *Monitor) error {
+	if spinFor(word, claim) {
 		return nil
 	}
-	return queueFor(ctx, word, claim, k, own)
+	return queueFor(ctx, word, claim, subject, own)
 }
 
-func queueFor(ctx context.Context, word *seam.Uint64, claim uint64, k Kind, own *Monitor) error {
-	m := Inflate(word, k, own)
+func queueFor(ctx context.Context, word *seam.Uint64, claim uint64, subject Subject, own *Monitor) error {
+	m := Inflate(word, subject, own)
 	defer m.Unpin()
-	return m.Acquire(ctx, claim)
+	return m.acquire(ctx, claim)
 }
 
 // WakeSuccessor is the slow path of an unlock, for a goroutine that has
@@ -72,9 +75,10 @@ func WakeSuccessor(word *seam.Uint64) {
 }
 
 // TryClaim takes the lock unless it sees it busy.
-func TryClaim(word *seam.Uint64, claim uint64) bool { return tryClaimUnless(word, claim, MarkBusy) }
+func TryClaim(word *seam.Uint64, claim uint64) bool { return TryClaimUnless(word, claim, MarkBusy) }
 
-func tryClaimUnless(word *seam.Uint64, claim, busy uint64) bool {
+// TryClaimUnless takes the lock unless it sees a bit of busy.
+func TryClaimUnless(word *seam.Uint64, claim, busy uint64) bool {
 	for {
 		mark := word.Load()
 		if mark&busy != 0 {

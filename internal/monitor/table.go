@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"github.com/concurrent/concurrent/internal/park"
 	"github.com/concurrent/concurrent/internal/seam"
 )
 
@@ -18,12 +19,12 @@ const (
 // monitor. The collector allows no word that is sometimes a pointer.
 type shard struct {
 	mu     seam.Mutex
-	first  *Monitor                  // guarded by mu; most shards never have a second
+	first  seam.Pointer[Monitor]     // changed under mu; most shards never have a second
 	others map[*seam.Uint64]*Monitor // guarded by mu; nil when empty
 
-	// Hints and statistics. No protocol depends on them, so they bypass the seam.
-	spinFailures, overtakes                 atomic.Int32
-	inflations, deflations, spinsWon, parks atomic.Uint64
+	spinner park.Spinner
+	// No protocol depends on these, so they bypass the seam.
+	inflations, deflations atomic.Uint64
 
 	_ [cacheLine]byte
 }
@@ -47,16 +48,24 @@ func shardOf(word *seam.Uint64) *shard {
 }
 
 func (s *shard) find(word *seam.Uint64) *Monitor {
-	if s.first != nil && s.first.word == word {
-		return s.first
+	if m := s.findFirst(word); m != nil {
+		return m
 	}
 	return s.others[word]
 }
 
+// findFirst needs no lock, since a monitor never serves another word.
+func (s *shard) findFirst(word *seam.Uint64) *Monitor {
+	if m := s.first.Load(); m != nil && m.word == word {
+		return m
+	}
+	return nil
+}
+
 func (s *shard) add(m *Monitor) {
 	switch {
-	case s.first == nil:
-		s.first = m
+	case s.first.Load() == nil:
+		s.first.Store(m)
 	case s.others == nil:
 		s.others = map[*seam.Uint64]*Monitor{m.word: m}
 	default:
@@ -65,8 +74,8 @@ func (s *shard) add(m *Monitor) {
 }
 
 func (s *shard) remove(m *Monitor) {
-	if s.first == m {
-		s.first = nil
+	if s.first.Load() == m {
+		s.first.Store(nil)
 	} else if delete(s.others, m.word); len(s.others) == 0 {
 		s.others = nil // a map never shrinks
 	}
@@ -74,7 +83,7 @@ func (s *shard) remove(m *Monitor) {
 
 // Inflate returns the word's monitor and pins it: it stays in the table until
 // the matching Unpin. If there is none, it lists own, or else a new one.
-func Inflate(word *seam.Uint64, k Kind, own *Monitor) *Monitor {
+func Inflate(word *seam.Uint64, subject Subject, own *Monitor) *Monitor {
 	s := shardOf(word)
 	s.mu.Lock()
 	m := s.find(word)
@@ -84,13 +93,11 @@ func Inflate(word *seam.Uint64, k Kind, own *Monitor) *Monitor {
 			m = new(Monitor)
 		}
 		if m.word == nil {
-			m.word, m.kind = word, k
+			m.word, m.subject, m.shard = word, subject, s
 		}
 		s.add(m)
 		s.inflations.Add(1)
-		if k != KindBarging { // it never looks for its monitor, so spare its fast path
-			word.Or(MarkInflated)
-		}
+		word.Or(MarkInflated)
 	}
 	m.pins++
 	s.mu.Unlock()
@@ -100,7 +107,7 @@ func Inflate(word *seam.Uint64, k Kind, own *Monitor) *Monitor {
 // Unpin lets go of the monitor. The last goroutine out deflates it. An entrant
 // pins under the same lock, so it keeps this monitor alive or makes a new one.
 func (m *Monitor) Unpin() {
-	s := shardOf(m.word)
+	s := m.shard
 	s.mu.Lock()
 	if m.pins--; m.pins == 0 {
 		pathDeflate.Hit()
@@ -114,9 +121,12 @@ func (m *Monitor) Unpin() {
 // Find returns the word's monitor, unpinned, or nil.
 func Find(word *seam.Uint64) *Monitor {
 	s := shardOf(word)
-	s.mu.Lock()
-	m := s.find(word)
-	s.mu.Unlock()
+	m := s.findFirst(word)
+	if m == nil {
+		s.mu.Lock()
+		m = s.find(word)
+		s.mu.Unlock()
+	}
 	return m
 }
 
@@ -125,8 +135,8 @@ func allMonitors() []*Monitor {
 	for i := range shards {
 		s := &shards[i]
 		s.mu.Lock()
-		if s.first != nil {
-			all = append(all, s.first)
+		if m := s.first.Load(); m != nil {
+			all = append(all, m)
 		}
 		all = slices.AppendSeq(all, maps.Values(s.others))
 		s.mu.Unlock()

@@ -5,10 +5,10 @@ var lockMutants = []mutant{
 		{"internal/monitor/inflated.go", `next := mark | MarkWake`, `next := mark`},
 	}},
 	{"wake-up not passed on", "binlock", "TestSchedCancelledWaiterPassesTheWakeUpOn", []edit{
-		{"internal/monitor/inflated.go", `pathPassOn.Hit() pending = m.offer(successor)`, ``},
+		{"internal/monitor/inflated.go", `pathPassOn.Hit() pending = successor.Offer(&m.shard.spinner)`, ``},
 	}},
-	{"reservation outlasts its waiters", "binlock", "TestSchedCancelledWaiterPassesTheWakeUpOn", []edit{
-		{"internal/monitor/starvation.go", `m.word.And(^MarkReserved)`, ``},
+	{"starvation mode outlasts its waiters", "binlock", "TestSchedCancelledWaiterPassesTheWakeUpOn", []edit{
+		{"internal/monitor/inflated.go", `m.word.And(^MarkReserved)`, ``},
 	}},
 	{"waker finds the monitor first", "binlock", "TestSchedOneLeavesWhileTwoArrive", []edit{
 		{"internal/monitor/mark.go", `if word.And(^MarkWake)&MarkWake == 0 { return } m := Find(word)`, `m := Find(word); if word.And(^MarkWake)&MarkWake == 0 { return }`},
@@ -19,14 +19,14 @@ var lockMutants = []mutant{
 	{"unlock is a plain store", "binlock", "TestSchedEntryRacesDeflation", []edit{
 		{"binlock/binlock.go", `if m := w.bits.Add(delta);`, `m := w.bits.Load() + delta; if w.bits.Store(m);`},
 	}},
-	{"starving waiter is overtaken", "monitorcore", "TestSchedStarvingWaiterIsNotOvertaken", []edit{
-		{"internal/monitor/starvation.go", `m.word.Or(MarkReserved)`, ``},
+	{"starving waiter is overtaken", "monitorcore", "TestSchedStarvingWaiterIsNotOvertaken/monitor", []edit{
+		{"internal/monitor/inflated.go", `m.word.Or(MarkReserved)`, ``},
 	}},
 	{"signal asks for no wake-up", "monitorcore", "TestSchedWaitMissesNoNotification", []edit{
 		{"internal/monitor/waitset.go", `m.askHolderToWake()`, ``},
 	}},
 	{"timeout swallows a signal", "monitorcore", "TestSchedSignalRacingATimeoutReachesExactlyOneWaiter", []edit{
-		{"internal/monitor/waitset.go", `woken := m.park(self, ctx.Done())`, `woken := m.park(self, ctx.Done()); if !woken { err = ctx.Err() }`},
+		{"internal/monitor/waitset.go", `woken := self.Park(&m.shard.spinner, ctx.Done())`, `woken := self.Park(&m.shard.spinner, ctx.Done()); if !woken { err = ctx.Err() }`},
 	}},
 	{"bias revoked without a barrier", "monitorcore", "TestSchedRevocationRacesTheOwner", []edit{
 		{"monitorcore/biaspolicy.go", `seam.HeavyFence()`, ``},
@@ -34,7 +34,63 @@ var lockMutants = []mutant{
 	{"biased owner ignores the epoch", "monitorcore", "TestSchedNewEpochRacesTheOwnerAndARival", []edit{
 		{"monitorcore/biased.go", `!g.revoked.Load() && g.epoch == g.policy.epoch.Load()`, `!g.revoked.Load()`},
 	}},
+	{"cancelled waiter keeps the monitor", "monitorcore", "TestSchedCancellationBeforeTheUnlockWins/monitor", []edit{
+		{"internal/monitor/inflated.go", `if acquired && err != nil {`, `if acquired { return nil }; if false {`},
+	}},
+
+	// The queued synchronizer.
 	{"fair lock lets a newcomer in", "monitorcore", "TestSchedFairLockIsNotOvertaken", []edit{
-		{"monitorcore/reentrant.go", `(!l.fair || l.queue.Blocked() == 0) &&`, ``},
+		{"internal/aqs/queue.go", `if q.fair && q.owner.State.Load()&Barred == 0 {`, `if false {`},
+	}},
+	{"fair lock stays barred", "monitorcore", "TestSchedTwoThreadsExcludeEachOtherAcrossDeflation/fair", []edit{
+		{"internal/aqs/queue.go", `|| q.fair && q.waiters.Len() == 1`, ``},
+	}},
+	{"successor parks with no second try", "monitorcore", "TestSchedTwoThreadsExcludeEachOtherAcrossDeflation/barging", []edit{
+		{"internal/aqs/queue.go", `if acquired = try(); acquired { break }`, ``},
+	}},
+	{"successor tries before it sets the flag", "monitorcore", "TestSchedTwoThreadsExcludeEachOtherAcrossDeflation/barging", []edit{
+		{"internal/aqs/queue.go", `q.owner.wake.Store(true) if acquired = try(); acquired { break }`, `if acquired = try(); acquired { break }; q.owner.wake.Store(true)`},
+	}},
+	{"releaser clears the flag last", "monitorcore", "TestSchedOneLeavesWhileTwoArrive/barging", []edit{
+		{"internal/aqs/synchronizer.go", `if !s.wake.Swap(false) { return }`, `defer s.wake.Store(false)`},
+	}},
+	{"winner sets no flag for the next waiter", "monitorcore", "TestSchedOneLeavesWhileTwoArrive/barging", []edit{
+		{"internal/aqs/queue.go", `case acquired && !self.Shared: q.owner.wake.Store(true)`, `case acquired && !self.Shared:`},
+	}},
+	{"cancelled successor wakes nobody", "monitorcore", "TestSchedCancellationBeforeTheUnlockWins/barging", []edit{
+		{"internal/aqs/queue.go", `case !wasSuccessor:`, `case !wasSuccessor || !acquired:`},
+	}},
+	{"cancelled waiter keeps the synchronizer", "monitorcore", "TestSchedCancellationBeforeTheUnlockWins/barging", []edit{
+		{"internal/aqs/synchronizer.go", `if acquired && err != nil {`, `if acquired { return nil }; if false {`},
+	}},
+	{"starving waiter of a synchronizer is overtaken", "monitorcore", "TestSchedStarvingWaiterIsNotOvertaken/barging", []edit{
+		{"internal/aqs/queue.go", `q.starvation.Begin(&q.waiters) {`, `false {`},
+	}},
+	{"signal sets no flag", "monitorcore", "TestSchedWaitMissesNoNotification/barging", []edit{
+		{"internal/aqs/condition.go", `s.wake.Store(true)`, ``},
+	}},
+	{"timeout swallows a signal of a condition", "monitorcore", "TestSchedSignalRacingATimeoutReachesExactlyOneWaiter/barging", []edit{
+		{"internal/aqs/condition.go", `q.withdraw(c, self); withdrew {`, `q.withdraw(c, self); withdrew || true {`},
+	}},
+
+	// The read-write lock.
+	{"reader takes no second look", "monitorcore", "TestSchedWriterExcludesAReader", []edit{
+		{"monitorcore/readwrite.go", `if l.writer.sync.State.Load()&monitor.MarkHeld == 0 {`, `if true {`},
+	}},
+	{"TryLock scans only before its claim", "monitorcore", "TestSchedTriesExcludeEachOther", []edit{
+		{"monitorcore/readwrite.go", `alone := l.readers.none()`, `alone := true`},
+	}},
+	{"reader that backs out wakes no writer", "monitorcore", "TestSchedSharedReleaseRacesANewReader", []edit{
+		{"monitorcore/readwrite.go", `pathReaderBacksOut.Hit() l.runlock(id)`, `l.readers.remove(id)`},
+	}},
+	{"queued reader wakes no other", "monitorcore", "TestSchedQueuedReadersEnterTogether", []edit{
+		{"internal/aqs/queue.go", `case acquired && !self.Shared:`, `case acquired:`},
+	}},
+	{"writer that gives up wakes no reader", "monitorcore", "TestSchedWriterThatGivesUpLetsReadersIn", []edit{
+		{"monitorcore/readwrite.go", `pathWriterGivesUp.Hit() l.writer.release(id)`, `l.writer.sync.State.Add(-claimOf(id))`},
+	}},
+	{"scan looks at the overflow first", "monitorcore", "TestSchedReaderReadsAgainBesideAWriter", []edit{
+		{"monitorcore/readers.go", `taken := r.only.Load()`, `overflowed := r.overflowed.Load(); taken := r.only.Load()`},
+		{"monitorcore/readers.go", `taken == 0 && !r.overflowed.Load()`, `taken == 0 && !overflowed`},
 	}},
 }
