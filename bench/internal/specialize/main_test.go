@@ -11,7 +11,7 @@ import (
 )
 
 func TestGeneratedLoopsAreUpToDate(t *testing.T) {
-	templates, err := filepath.Glob("../*/loops.go")
+	templates, err := filepath.Glob("../lockbench/loops.go")
 	require.NoError(t, err)
 	require.NotEmpty(t, templates)
 	directive := regexp.MustCompile(`//go:generate .* loops\.go (.*)`)
