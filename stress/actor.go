@@ -76,7 +76,7 @@ func (a *actor) take(s *step, key int) {
 	if s.method == history.Range {
 		visits = a.walk(s.walk)
 	} else {
-		invoke(a.round.m, &call)
+		invoke(a.round.m, &call, s.slow)
 	}
 	if s.polls > 0 {
 		a.poll(&call, s.polls)
@@ -115,27 +115,40 @@ func (a *actor) poll(call *history.Call, times int) {
 	}
 }
 
-func invoke(m Map, c *history.Call) {
+// invoke calls a method that the map is known to have. A slow callback yields.
+func invoke(m Basic, c *history.Call, slow bool) {
 	switch c.Method {
 	case history.Load:
 		c.Got, c.OK = m.Load(c.Key)
 	case history.Store:
 		m.Store(c.Key, c.New)
 	case history.LoadOrStore:
-		c.Got, c.OK = m.LoadOrStore(c.Key, c.New)
+		c.Got, c.OK = m.(loadOrStorer).LoadOrStore(c.Key, c.New)
 	case history.LoadAndDelete:
-		c.Got, c.OK = m.LoadAndDelete(c.Key)
+		c.Got, c.OK = m.(loadAndDeleter).LoadAndDelete(c.Key)
 	case history.Delete:
 		m.Delete(c.Key)
 	case history.Swap:
-		c.Got, c.OK = m.Swap(c.Key, c.New)
+		c.Got, c.OK = m.(swapper).Swap(c.Key, c.New)
 	case history.CompareAndSwap:
-		c.OK = m.CompareAndSwap(c.Key, c.Old, c.New)
+		c.OK = m.(compareAndSwapper).CompareAndSwap(c.Key, c.Old, c.New)
 	case history.CompareAndDelete:
-		c.OK = m.CompareAndDelete(c.Key, c.Old)
+		c.OK = m.(compareAndDeleter).CompareAndDelete(c.Key, c.Old)
+	case history.LoadOrCompute:
+		value := c.New
+		c.Got, c.OK = m.(loadOrComputer).LoadOrCompute(c.Key, func() int { return linger(slow, value) })
+	case history.Merge:
+		c.Got = m.(merger).Merge(c.Key, c.New, func(old, value int) int { return linger(slow, history.Subtract(old, value)) })
 	case history.Clear:
-		m.Clear()
+		m.(clearer).Clear()
 	}
+}
+
+func linger(slow bool, result int) int {
+	if slow {
+		runtime.Gosched()
+	}
+	return result
 }
 
 // walk calls Range and returns its visits, up to one past the limit.
@@ -143,7 +156,7 @@ func (a *actor) walk(w *walk) []visit {
 	visits := make([]visit, 0, w.limit)
 	steps := w.steps
 	a.depth++
-	a.round.m.Range(func(key, value int) bool {
+	a.round.m.(ranger).Range(func(key, value int) bool {
 		if len(visits) > w.limit {
 			return false
 		}

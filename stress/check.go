@@ -10,20 +10,23 @@ import (
 // breaks the contract of sync.Map, hangs or panics. newMap is called thousands
 // of times, never concurrently, and must return a new empty map each time.
 //
-// A wrong answer is reported as a small history that no atomic map could
-// produce, with the seed and the path of an HTML timeline. Three environment
-// variables override the fields of [Config]:
+// It tests Load, Store and Delete, and those of the optional methods (see
+// [Basic]) that the map has. The test's log says which they were.
+//
+// A wrong answer is reported as the rule that was broken, and then a small
+// history that no atomic map could produce, the seed, and the path of an HTML
+// timeline. Three environment variables override the fields of [Config]:
 //
 //	STRESS_DURATION=1m    search for this long
 //	STRESS_SEED=12345     draw the scenarios of this seed
 //	STRESS_REPLAY=12345   repeat the scenario that failed with this seed
-func Check(t *testing.T, newMap func() Map) {
+func Check[M Basic](t *testing.T, newMap func() M) {
 	t.Helper()
 	CheckWith(t, newMap, Config{})
 }
 
 // CheckWith is [Check] with settings.
-func CheckWith(t testing.TB, newMap func() Map, config Config) {
+func CheckWith[M Basic](t testing.TB, newMap func() M, config Config) {
 	t.Helper()
 	config, err := config.withEnvironment()
 	if err != nil {

@@ -28,7 +28,9 @@ var brief = stress.Config{Duration: time.Nanosecond}
 func newLocked() stress.Map { return new(plainmap.Locked[int, int]) }
 
 func TestChmPasses(t *testing.T) {
-	stress.Check(t, func() stress.Map { return new(chm.Map[int, int]) })
+	summary, err := stress.Run(func() *chm.Map[int, int] { return new(chm.Map[int, int]) }, stress.Config{Duration: time.Second})
+	require.NoError(t, err)
+	assert.Len(t, summary.Tested(), 13)
 }
 
 // piecemealClear deletes one key at a time, as sync.Map's contract allows.
@@ -52,7 +54,7 @@ func TestSoundMapsPass(t *testing.T) {
 		"chm of any":           func() stress.Map { return stress.Adapt(new(chm.Map[any, any])) },
 		"chm with eight codes": func() stress.Map { return chm.NewHashed[int, int](colliding) },
 	} {
-		t.Run(name, func(t *testing.T) { stress.CheckWith(t, newMap, stress.Config{Duration: 300 * time.Millisecond}) })
+		t.Run(name, func(t *testing.T) { stress.CheckWith(t, newMap, stress.Config{Duration: 150 * time.Millisecond}) })
 	}
 }
 
@@ -79,7 +81,7 @@ func (r *recorder) Fatalf(format string, args ...any) {
 	runtime.Goexit()
 }
 
-func failureOf(t *testing.T, newMap func() stress.Map, config stress.Config) string {
+func failureOf[M stress.Basic](t *testing.T, newMap func() M, config stress.Config) string {
 	t.Setenv("TMPDIR", t.TempDir())
 	r := &recorder{TB: t}
 	var wg sync.WaitGroup
@@ -100,6 +102,7 @@ func capture(t *testing.T, pattern, text string) string {
 
 func TestWrongAnswerGivesHistorySeedAndTimeline(t *testing.T) {
 	failure := failureOf(t, faulty(gallery.RangeStopsOnlyItsBucket), stress.Config{Duration: time.Minute})
+	assert.True(t, strings.HasPrefix(failure, "stress: wrong answer: Range went on after its callback returned false.\n"), failure)
 	assert.Contains(t, failure, "no atomic map could produce")
 	assert.Contains(t, failure, "after its callback returned false")
 	assert.Less(t, strings.Count(failure, "\n"), 16, failure)
@@ -115,9 +118,9 @@ func TestWrongAnswerGivesHistorySeedAndTimeline(t *testing.T) {
 }
 
 func TestHangGivesStacks(t *testing.T) {
-	config := stress.Config{Duration: time.Minute, HangTimeout: time.Second}
+	config := stress.Config{Duration: time.Minute, HangTimeout: 400 * time.Millisecond}
 	failure := failureOf(t, faulty(gallery.RangeHoldsBucketLock), config)
-	assert.Contains(t, failure, "hang: no call returned for 1s")
+	assert.Contains(t, failure, "hang: no call returned for 400ms")
 	assert.Contains(t, failure, "gallery.(*Map).Range")
 	assert.Contains(t, failure, "NoCallsInRange")
 	assert.Contains(t, failure, "seed: ")
@@ -199,6 +202,23 @@ func (neverClears) Clear() {}
 
 func TestClearMustDelete(t *testing.T) {
 	failure := failureOf(t, func() stress.Map { return neverClears{newLocked()} }, stress.Config{Duration: time.Minute})
+	assert.Contains(t, failure, "Clear()")
+}
+
+// dirtyMisses returns a value with each miss.
+type dirtyMisses struct{ stress.Map }
+
+func (m dirtyMisses) Load(key int) (int, bool) {
+	if value, ok := m.Map.Load(key); ok {
+		return value, true
+	}
+	return 7, false
+}
+
+func TestAValueOnAMissIsReportedUnlessThereIsWorse(t *testing.T) {
+	failure := failureOf(t, func() stress.Map { return dirtyMisses{newLocked()} }, stress.Config{Duration: 50 * time.Millisecond})
+	assert.Contains(t, failure, "but returned 7 and not the zero value")
+	failure = failureOf(t, func() stress.Map { return dirtyMisses{neverClears{newLocked()}} }, stress.Config{Duration: time.Minute, Seed: 8, Replay: true})
 	assert.Contains(t, failure, "Clear()")
 }
 

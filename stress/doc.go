@@ -1,8 +1,9 @@
 // Package stress looks for wrong answers, hangs and panics in any concurrent
-// map that has the methods of [sync.Map].
+// map with Load, Store and Delete. It tests the map's other methods too, if
+// they are among those listed at [Basic].
 //
 //	func TestMyMap(t *testing.T) {
-//		stress.Check(t, func() stress.Map { return new(MyMap[int, int]) })
+//		stress.Check(t, func() *MyMap[int, int] { return new(MyMap[int, int]) })
 //	}
 //
 // [Check] draws scenarios with rapid (hot keys, many keys, growth through
@@ -20,6 +21,14 @@
 //     the call. It need not be a snapshot. The callback may call any method.
 //   - Clear deletes each key at some moment of the call. It need not delete all
 //     of them at the same moment.
+//
+// Beyond sync.Map's methods:
+//
+//   - LoadOrCompute is LoadOrStore, with the value that its function returns.
+//   - Merge stores its value if the key is absent, and otherwise what its
+//     function makes of the old value and that one. It returns what it stored.
+//     Either of these may call its function and discard the result.
+//   - Len is exact while no other call is running.
 //
 // # How races are provoked
 //

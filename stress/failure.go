@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/concurrent/concurrent/stress/internal/history"
@@ -28,24 +29,30 @@ type Failure struct {
 	Seed uint64
 
 	scenario string
+	methods  methodSet
 	detail   string
 	history  history.History
 }
 
 func (f *Failure) Error() string {
-	return fmt.Sprintf("stress: %s\nscenario: %s\nseed: %d (STRESS_REPLAY=%[3]d repeats this scenario)",
-		f.detail, f.scenario, f.Seed)
+	return fmt.Sprintf("stress: %s\n%v\nscenario: %s\nseed: %d (STRESS_REPLAY=%[4]d repeats this scenario)",
+		f.detail, f.methods, f.scenario, f.Seed)
 }
 
-// Calls returns the length of the failure's history. A hang or a panic has none.
+// Calls returns the length of the failure's history. A hang, a panic or a
+// wrong Len has none.
 func (f *Failure) Calls() int { return len(f.history.Calls) }
 
 // WriteTimeline writes the failure's history as porcupine's interactive HTML page.
 func (f *Failure) WriteTimeline(w io.Writer) error {
 	if f.Calls() == 0 {
-		return fmt.Errorf("stress: a %s has no timeline", f.Kind)
+		return fmt.Errorf("stress: this %s has no timeline", f.Kind)
 	}
 	return f.history.WriteTimeline(w, shrinkTime)
+}
+
+func (f *Failure) isDirtyMiss() bool {
+	return f.Kind == WrongAnswer && slices.ContainsFunc(f.history.Calls, func(c history.Call) bool { return c.IsDirtyMiss() })
 }
 
 func wrongAnswer(s *scenario, h history.History) *Failure {
@@ -53,20 +60,26 @@ func wrongAnswer(s *scenario, h history.History) *Failure {
 	if h.Initial.Present {
 		start = fmt.Sprintf("holds %d", h.Initial.Value)
 	}
-	detail := fmt.Sprintf("wrong answer: no atomic map could produce this history of key %d, which %s at the start.\n"+
-		"Time runs to the right. Calls that do not bear on the fault are left out.\n\n%v", h.Calls[0].Key, start, h)
-	return &Failure{WrongAnswer, s.seed, s.String(), detail, h}
+	detail := fmt.Sprintf("wrong answer: %s.\n"+
+		"So no atomic map could produce this history of key %d, which %s at the start.\n"+
+		"Time runs to the right. Calls that do not bear on the fault are left out.\n\n%v", h.Explain(), h.Calls[0].Key, start, h)
+	return &Failure{WrongAnswer, s.seed, s.String(), s.methods, detail, h}
+}
+
+func wrongLength(s *scenario, length, present int) *Failure {
+	detail := fmt.Sprintf("wrong answer: after all other calls had returned, Len was %d, but Load found %d of the keys.", length, present)
+	return &Failure{WrongAnswer, s.seed, s.String(), s.methods, detail, history.History{}}
 }
 
 func inconclusive(s *scenario, h history.History, limit time.Duration) *Failure {
 	detail := fmt.Sprintf("inconclusive: porcupine did not decide the %d calls on key %d in %v; raise Config.CheckTimeout",
 		len(h.Calls), h.Calls[0].Key, limit)
-	return &Failure{Inconclusive, s.seed, s.String(), detail, h}
+	return &Failure{Inconclusive, s.seed, s.String(), s.methods, detail, h}
 }
 
 // interrupted makes a Failure of a hang or a crash. Other errors pass through.
 func interrupted(s *scenario, err error) error {
-	failure := &Failure{Seed: s.seed, scenario: s.String(), detail: err.Error()}
+	failure := &Failure{Seed: s.seed, scenario: s.String(), methods: s.methods, detail: err.Error()}
 	if _, ok := errors.AsType[*watch.Crash](err); ok {
 		failure.Kind = Panic
 		return failure

@@ -9,6 +9,11 @@ import (
 // judge checks every key of a round, and returns the first failure.
 func (s *search) judge(scenario *scenario, round *round) *Failure {
 	for _, calls := range s.sorter.byKey(round.logs) {
+		for i := 0; s.cleanMisses && i < len(calls); i++ {
+			if calls[i].IsDirtyMiss() {
+				calls[i].Got = 0
+			}
+		}
 		h := history.History{Calls: calls}
 		switch h.Check(s.config.CheckTimeout) {
 		case porcupine.Illegal:
@@ -17,7 +22,21 @@ func (s *search) judge(scenario *scenario, round *round) *Failure {
 			return inconclusive(scenario, h.Clone(), s.config.CheckTimeout)
 		}
 	}
+	if present := round.present(len(scenario.keys)); scenario.methods.has[history.Len] && round.length != present {
+		return wrongLength(scenario, round.length, present)
+	}
 	return nil
+}
+
+// present counts the keys that the last Loads found: the read-back has one for each key.
+func (r *round) present(keys int) (count int) {
+	calls := r.logs[0].calls
+	for _, load := range calls[len(calls)-keys:] {
+		if load.OK {
+			count++
+		}
+	}
+	return count
 }
 
 // A sorter turns the logs of a round into a history for each key. It reuses

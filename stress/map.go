@@ -2,13 +2,23 @@ package stress
 
 import "github.com/concurrent/concurrent/stress/internal/plainmap"
 
-// Map is the methods of [sync.Map] on int keys and int values.
-type Map interface {
+// Basic is what a map needs in order to be checked. [Check] also tests each
+// other method of [Map] that it has, and each of these:
+//
+//	Len() int
+//	LoadOrCompute(key int, f func() int) (actual int, loaded bool)
+//	Merge(key, value int, f func(old, value int) int) int
+type Basic interface {
 	Load(key int) (value int, ok bool)
 	Store(key, value int)
+	Delete(key int)
+}
+
+// Map is the methods of [sync.Map] on int keys and int values.
+type Map interface {
+	Basic
 	LoadOrStore(key, value int) (actual int, loaded bool)
 	LoadAndDelete(key int) (value int, loaded bool)
-	Delete(key int)
 	Swap(key, value int) (previous int, loaded bool)
 	CompareAndSwap(key, old, new int) (swapped bool)
 	CompareAndDelete(key, old int) (deleted bool)

@@ -3,6 +3,7 @@ package stress
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"reflect"
 	"runtime"
@@ -22,11 +23,12 @@ const playTime = 20 * time.Millisecond
 // A round is one map's life: it is prefilled, the goroutines run their
 // scripts on it, and then all of it is read back.
 type round struct {
-	m       Map
+	m       Basic
 	prefill []step
 	scripts [][]step
 	logs    []log // goroutine 0 prefills and reads back; the others follow the scripts
 	arrived atomic.Int32
+	length  int // what Len said at the end
 }
 
 // A stage is what the goroutines of a scenario share.
@@ -37,6 +39,7 @@ type stage struct {
 	clock atomic.Int64
 	_     cpu.CacheLinePad
 
+	methods    methodSet
 	keys       []int
 	rounds     []*round
 	cores      int
@@ -48,17 +51,16 @@ type stage struct {
 	warm atomic.Bool // the wait for a second core is over
 }
 
-// play runs a scenario and returns the rounds that took place. With vet set,
-// it first makes sure that newMap's maps are apart from one another.
-func play(s *scenario, newMap func() Map, patience time.Duration, vet bool) ([]*round, error) {
-	st := &stage{keys: s.keys, rounds: s.rounds(), cores: parallelism(), interrupts: s.interruptEvery > 0}
+// play runs a scenario and returns the rounds that took place.
+func play(s *scenario, newMap func() Basic, patience time.Duration) ([]*round, error) {
+	st := &stage{methods: s.methods, keys: s.keys, rounds: s.rounds(), cores: parallelism(), interrupts: s.interruptEvery > 0}
 	st.threads = make([]atomic.Int32, len(s.roles)+1)
 	dog := watch.Dog{Progress: st.clock.Load, Patience: patience}
 	acts := []struct {
 		goroutines int
 		run        func(ctx context.Context, i int) error
 	}{
-		{1, func(context.Context, int) error { return st.setUp(newMap, vet) }},
+		{1, func(context.Context, int) error { return st.setUp(newMap) }},
 		{len(s.roles), st.race},
 		{1, st.readBack},
 	}
@@ -71,12 +73,7 @@ func play(s *scenario, newMap func() Map, patience time.Duration, vet bool) ([]*
 	return st.rounds, nil
 }
 
-func (st *stage) setUp(newMap func() Map, vet bool) error {
-	if vet {
-		if err := vetMaps(newMap); err != nil {
-			return err
-		}
-	}
+func (st *stage) setUp(newMap func() Basic) error {
 	actor := st.newActor(0)
 	for i, r := range st.rounds {
 		// Some maps are dear to make.
@@ -86,6 +83,9 @@ func (st *stage) setUp(newMap func() Map, vet bool) error {
 		}
 		if r.m = newMap(); isNil(r.m) {
 			return errNilMap
+		}
+		if reflect.TypeOf(r.m) != st.methods.of && methodsOf(r.m).has != st.methods.has {
+			return fmt.Errorf("stress: newMap returned a %v and then a %T; its maps must have the same methods", st.methods.of, r.m)
 		}
 		r.logs[0].calls = make([]history.Call, 0, len(r.prefill)+len(st.keys))
 		for g, script := range r.scripts {
@@ -103,26 +103,6 @@ var errNilMap = errors.New("stress: newMap returned a nil map")
 func isNil(m any) bool {
 	value := reflect.ValueOf(m)
 	return m == nil || value.Kind() == reflect.Pointer && value.IsNil()
-}
-
-// vetMaps names a mistake that would otherwise show as a baffling history.
-func vetMaps(newMap func() Map) error {
-	for range 2 {
-		m := newMap()
-		if isNil(m) {
-			return errNilMap
-		}
-		empty := true
-		m.Range(func(int, int) bool {
-			empty = false
-			return false
-		})
-		if !empty {
-			return errors.New("stress: newMap returned a map with entries; it must return a new, empty map each time")
-		}
-		m.Store(1, 1)
-	}
-	return nil
 }
 
 // race plays role i in each round.
@@ -195,7 +175,10 @@ func (st *stage) meet(ctx context.Context, n int32) bool {
 
 // readBack finds what the race lost or left behind.
 func (st *stage) readBack(context.Context, int) error {
-	script := []step{{method: history.Range, walk: fullWalk(len(st.keys))}}
+	var script []step
+	if st.methods.has[history.Range] {
+		script = append(script, step{method: history.Range, walk: fullWalk(len(st.keys))})
+	}
 	for key := range st.keys {
 		script = append(script, step{method: history.Load, key: key})
 	}
@@ -204,6 +187,9 @@ func (st *stage) readBack(context.Context, int) error {
 	for _, r := range st.rounds {
 		actor.enter(r)
 		actor.perform(script)
+		if m, ok := r.m.(counter); ok {
+			r.length = m.Len()
+		}
 	}
 	return nil
 }

@@ -1,12 +1,16 @@
 package stress
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"runtime"
+	"sync/atomic"
 	"time"
 
 	"github.com/concurrent/concurrent/internal/testmode"
+	"github.com/concurrent/concurrent/stress/internal/watch"
 )
 
 const (
@@ -17,7 +21,7 @@ const (
 	raceSlowdown = 10
 	// maxStretch bounds the extra time that a busy machine gets.
 	maxStretch = 4
-	// shrinkTime bounds each of the two searches for a smaller history.
+	// shrinkTime bounds each search for a better failure than the one in hand.
 	shrinkTime = 2 * time.Second
 	// smallEnough is a history not worth running the map again to improve on.
 	smallEnough = 6
@@ -33,7 +37,12 @@ type Summary struct {
 	// Only those can expose a race.
 	Overlaps int64
 	Elapsed  time.Duration
+
+	methods methodSet
 }
+
+// Tested returns the names of the methods that the map was found to have.
+func (s Summary) Tested() []string { return s.methods.names() }
 
 func (s Summary) String() string {
 	text := fmt.Sprintf("stress: %d calls (%d overlapping) on %d maps in %d scenarios, %v, seed %d",
@@ -41,14 +50,14 @@ func (s Summary) String() string {
 	if s.Overlaps < s.Calls/100 {
 		text += "; few calls overlapped, so narrow races may have been missed: use two or more idle cores"
 	}
-	return text
+	return text + "\n" + s.methods.String()
 }
 
 // Run is [CheckWith] outside a test. It returns a *[Failure] for a map that
 // does not pass, and another error for bad arguments. It reads no environment
 // variable and writes no file. The goroutines of a map that hangs are left
 // behind, since Go cannot stop them.
-func Run(newMap func() Map, config Config) (Summary, error) {
+func Run[M Basic](newMap func() M, config Config) (Summary, error) {
 	if newMap == nil {
 		return Summary{}, errors.New("stress: newMap is nil")
 	}
@@ -56,13 +65,18 @@ func Run(newMap func() Map, config Config) (Summary, error) {
 	if err != nil {
 		return Summary{}, err
 	}
-	s := &search{newMap: newMap, config: config, summary: Summary{Seed: config.Seed}}
+	s := &search{newMap: func() Basic { return newMap() }, config: config, summary: Summary{Seed: config.Seed}}
 	start := time.Now()
-	for seed := config.Seed; err == nil && !s.done(time.Since(start)); {
-		err = s.try(drawScenario(seed, config))
-		if !config.Replay {
-			seed = max(seed+1, 1) // zero cannot be replayed
-		}
+	err = s.inspect()
+	if err == nil {
+		err = s.explore(func() bool { return s.done(time.Since(start)) })
+	}
+	// Some maps return a leftover value on every miss, which would hide all their
+	// graver faults. So look for one of those, and report it if there is one.
+	if failure, ok := errors.AsType[*Failure](err); ok && failure.isDirtyMiss() {
+		s.cleanMisses = true
+		deadline := time.Now().Add(min(config.Duration, shrinkTime))
+		err = cmp.Or(s.explore(func() bool { return time.Now().After(deadline) }), err)
 	}
 	s.summary.Elapsed = time.Since(start)
 	if failure, ok := errors.AsType[*Failure](err); ok && failure.Kind == WrongAnswer {
@@ -73,10 +87,63 @@ func Run(newMap func() Map, config Config) (Summary, error) {
 
 // A search is the state of one Run.
 type search struct {
-	newMap  func() Map
+	newMap  func() Basic
 	config  Config
 	summary Summary
 	sorter  sorter
+	// cleanMisses makes the judge ignore the value that a miss returned.
+	cleanMisses bool
+}
+
+// explore tries one scenario after another, until one fails or it is done.
+func (s *search) explore(done func() bool) (err error) {
+	for seed := s.config.Seed; err == nil && !done(); {
+		err = s.try(drawScenario(seed, s.summary.methods, s.config))
+		if !s.config.Replay {
+			seed = max(seed+1, 1) // zero cannot be replayed
+		}
+	}
+	return err
+}
+
+// inspect finds the map's methods, and names a mistake in newMap that would
+// otherwise show as a baffling history.
+func (s *search) inspect() error {
+	var methods methodSet // not the summary's, which a hung goroutine would share
+	var calls atomic.Int64
+	dog := watch.Dog{Progress: calls.Load, Patience: s.config.HangTimeout}
+	err := dog.Run(context.Background(), 1, func(context.Context, int) error {
+		for range 2 {
+			m := s.newMap()
+			if isNil(m) {
+				return errNilMap
+			}
+			calls.Add(1)
+			methods = methodsOf(m)
+			if !looksEmpty(m) {
+				return errors.New("stress: newMap returned a map with entries; it must return a new, empty map each time")
+			}
+			m.Store(1, 1)
+		}
+		return nil
+	})
+	if err != nil {
+		return interrupted(&scenario{seed: s.config.Seed, family: "first use", keys: []int{1}, roles: []role{{}}}, err)
+	}
+	s.summary.methods = methods
+	return nil
+}
+
+// looksEmpty is true of a map that has no key 1, and no key that Range shows.
+func looksEmpty(m Basic) bool {
+	_, found := m.Load(1)
+	if m, ok := m.(ranger); ok {
+		m.Range(func(int, int) bool {
+			found = true
+			return false
+		})
+	}
+	return !found
 }
 
 func (s *search) done(elapsed time.Duration) bool {
@@ -95,7 +162,7 @@ func parallelism() int { return min(runtime.GOMAXPROCS(0), runtime.NumCPU()) }
 // try plays a scenario and judges its rounds.
 func (s *search) try(scenario *scenario) error {
 	s.summary.Scenarios++
-	rounds, err := play(scenario, s.newMap, s.config.HangTimeout, s.summary.Scenarios == 1)
+	rounds, err := play(scenario, s.newMap, s.config.HangTimeout)
 	if err != nil {
 		return interrupted(scenario, err)
 	}
@@ -116,7 +183,7 @@ func (s *search) try(scenario *scenario) error {
 // smallest plays a failed scenario again, in case another interleaving shows
 // the fault in fewer calls.
 func (s *search) smallest(best *Failure) *Failure {
-	scenario := drawScenario(best.Seed, s.config)
+	scenario := drawScenario(best.Seed, s.summary.methods, s.config)
 	for start := time.Now(); best.Calls() > smallEnough && time.Since(start) < shrinkTime; {
 		err := s.try(scenario)
 		if err == nil {
@@ -126,7 +193,7 @@ func (s *search) smallest(best *Failure) *Failure {
 		if !ok || failure.Kind != WrongAnswer {
 			break
 		}
-		if failure.Calls() < best.Calls() {
+		if failure.Calls() > 0 && failure.Calls() < best.Calls() {
 			best = failure
 		}
 	}

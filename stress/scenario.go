@@ -16,6 +16,7 @@ import (
 type scenario struct {
 	seed    uint64
 	family  string
+	methods methodSet
 	keys    []int
 	prefill int // how many of the keys are stored before the goroutines start
 	roles   []role
@@ -52,27 +53,32 @@ var (
 	keyMethods = []history.Method{
 		history.Load, history.Store, history.LoadOrStore, history.LoadAndDelete,
 		history.Delete, history.Swap, history.CompareAndSwap, history.CompareAndDelete,
+		history.LoadOrCompute, history.Merge,
 	}
-	inserts  = []history.Method{history.Store, history.LoadOrStore, history.Swap}
+	inserts  = []history.Method{history.Store, history.LoadOrStore, history.Swap, history.LoadOrCompute, history.Merge}
 	removals = []history.Method{history.Delete, history.LoadAndDelete}
 	churn    = []history.Method{history.Store, history.Delete}
 	loads    = []history.Method{history.Load}
 )
 
-// families take turns, so that a short check leaves none out. Each sets the
-// keys, the prefill and the roles, and may override the rest.
-var families = []struct {
-	name string
+// A family is a kind of scenario.
+type family struct {
+	name  string
+	needs history.Method // without which it has no point
+	// draw sets the keys, the prefill and the roles, and may override the rest.
 	draw func(d drawer, s *scenario)
-}{
-	{"short races", func(d drawer, s *scenario) {
+}
+
+// families take turns, so that a short check leaves none out.
+var families = []family{
+	{"short races", history.Load, func(d drawer, s *scenario) {
 		s.keys = d.keys(d.between(1, 4))
 		s.prefill = d.between(0, len(s.keys))
 		for range d.between(2, 3) {
 			s.roles = append(s.roles, d.mixer(len(s.keys), d.between(1, 5)))
 		}
 	}},
-	{"hot keys", func(d drawer, s *scenario) {
+	{"hot keys", history.Load, func(d drawer, s *scenario) {
 		s.keys = d.keys(d.between(1, 3))
 		s.prefill = d.between(0, len(s.keys))
 		goroutines := d.goroutines()
@@ -80,57 +86,57 @@ var families = []struct {
 			s.roles = append(s.roles, d.mixer(len(s.keys), pick(d, 60, 300)/goroutines))
 		}
 	}},
-	{"a reader beside a writer", func(d drawer, s *scenario) {
+	{"a reader beside a writer", history.Load, func(d drawer, s *scenario) {
 		s.keys = d.keys(pick(d, 1, 2, 3, 4))
 		s.interruptEvery, s.polls = pick(d, 6, 16), pick(d, 16, 64)
 		writer := role{last: len(s.keys), calls: 200}
-		writer.phases = [][]history.Method{pick(d, inserts, churn, churn, keyMethods)}
+		writer.phases = [][]history.Method{pick(d, d.inserts, churn, churn, d.keyMethods)}
 		s.roles = []role{writer, {last: len(s.keys), calls: 200, phases: [][]history.Method{loads}}}
 	}},
-	{"many keys", func(d drawer, s *scenario) {
+	{"many keys", history.Load, func(d drawer, s *scenario) {
 		s.keys = d.keys(d.scale(2, 7))
 		s.prefill = d.between(0, len(s.keys))
 		for range d.goroutines() {
 			s.roles = append(s.roles, d.mixer(len(s.keys), 40+8*len(s.keys)))
 		}
 	}},
-	{"growth", func(d drawer, s *scenario) {
+	{"growth", history.Load, func(d drawer, s *scenario) {
 		s.keys = d.keys(d.scale(3, 9))
 		s.prefill = d.between(0, len(s.keys)/4)
-		d.sweepers(s, inserts)
+		d.sweepers(s, d.inserts)
 	}},
-	{"growth through thousands of entries", func(d drawer, s *scenario) {
+	{"growth through thousands of entries", history.Load, func(d drawer, s *scenario) {
 		s.keys = d.keys(d.scale(11, 13))
 		s.prefill = d.between(0, len(s.keys)/4)
-		d.sweepers(s, inserts)
+		d.sweepers(s, d.inserts)
 	}},
-	{"emptying", func(d drawer, s *scenario) {
+	{"emptying", history.Load, func(d drawer, s *scenario) {
 		s.keys = d.keys(d.scale(2, 12))
 		s.prefill = len(s.keys)
-		d.sweepers(s, removals)
+		d.sweepers(s, d.removals)
 	}},
-	{"filling and emptying", func(d drawer, s *scenario) {
+	{"filling and emptying", history.Load, func(d drawer, s *scenario) {
 		s.keys = d.keys(d.scale(1, 7))
-		d.sweepers(s, inserts, removals, inserts, removals)
+		d.sweepers(s, d.inserts, d.removals, d.inserts, d.removals)
 	}},
-	{"Clear beside writers", func(d drawer, s *scenario) {
+	{"Clear beside writers", history.Clear, func(d drawer, s *scenario) {
 		s.keys = d.keys(d.scale(1, 10))
 		s.prefill = d.between(0, len(s.keys))
-		d.sweepers(s, inserts)
+		d.sweepers(s, d.inserts)
 		s.roles[1].clears = d.between(1, 4)
 		s.roles[0].clears = d.between(0, 1)
 		s.roles[0].ranges = d.between(0, 1)
 	}},
-	{"Range beside writers", func(d drawer, s *scenario) {
+	{"Range beside writers", history.Range, func(d drawer, s *scenario) {
 		s.keys = d.keys(d.scale(1, 10))
 		s.prefill = d.between(1, len(s.keys))
-		d.sweepers(s, pick(d, inserts, removals, keyMethods), keyMethods)
+		d.sweepers(s, pick(d, d.inserts, d.removals, d.keyMethods), d.keyMethods)
 		s.roles = slices.Insert(s.roles, 1, d.ranger(len(s.keys)))
 	}},
-	{"one goroutine", func(d drawer, s *scenario) {
+	{"one goroutine", history.Load, func(d drawer, s *scenario) {
 		s.keys = d.keys(d.scale(0, 7))
 		alone := d.ranger(len(s.keys))
-		alone.phases, alone.calls = [][]history.Method{keyMethods}, 10+4*len(s.keys)
+		alone.phases, alone.calls = [][]history.Method{d.keyMethods}, 10+4*len(s.keys)
 		alone.clears = d.between(0, 2)
 		s.roles, s.stalls = []role{alone}, 0
 	}},
@@ -139,16 +145,25 @@ var families = []struct {
 // drawScenario returns the first scenario of a seed. It takes examples from
 // rapid rather than calling rapid.Check, whose shrinking needs a failure that
 // repeats on demand.
-func drawScenario(seed uint64, config Config) *scenario {
-	family := families[seed%uint64(len(families))]
+func drawScenario(seed uint64, methods methodSet, config Config) *scenario {
+	suitable := slices.DeleteFunc(slices.Clone(families), func(f family) bool { return !methods.has[f.needs] })
+	family := suitable[seed%uint64(len(suitable))]
 	return rapid.Custom(func(t *rapid.T) *scenario {
-		d := drawer{t, config}
-		s := &scenario{seed: seed, family: family.name}
+		d := drawer{t, config, methods.among(keyMethods), methods.among(inserts), methods.among(removals)}
+		s := &scenario{seed: seed, family: family.name, methods: methods}
 		s.values = pick(d, distinctValues, distinctValues, wideValues, fewValues)
 		s.stalls = pick(d, 0, 0, 8, 32)
 		s.interruptEvery = pick(d, 0, 16, 64)
 		s.polls = pick(d, 0, 8, 32)
 		family.draw(d, s)
+		for i := range s.roles {
+			if !methods.has[history.Range] {
+				s.roles[i].ranges = 0
+			}
+			if !methods.has[history.Clear] {
+				s.roles[i].clears = 0
+			}
+		}
 		return s
 	}).Example(int(seed % math.MaxInt32))
 }
@@ -157,6 +172,8 @@ func drawScenario(seed uint64, config Config) *scenario {
 type drawer struct {
 	t      *rapid.T
 	config Config
+	// The lists of these names, less the methods that the map lacks.
+	keyMethods, inserts, removals []history.Method
 }
 
 // between favours small numbers and the bounds, as rapid does.
@@ -217,11 +234,11 @@ func (d drawer) keys(n int) []int {
 // more often when the others are left out.
 func (d drawer) methods() []history.Method {
 	if pick(d, true, false, false, false) {
-		return keyMethods
+		return d.keyMethods
 	}
-	methods := []history.Method{pick(d, inserts...)}
+	methods := []history.Method{pick(d, d.inserts...)}
 	for range pick(d, 1, 2, 3) {
-		methods = append(methods, pick(d, keyMethods...))
+		methods = append(methods, pick(d, d.keyMethods...))
 	}
 	return append(methods, pick(d, nil, loads)...)
 }
@@ -234,7 +251,7 @@ func (d drawer) mixer(keys, calls int) role {
 // ranger does nothing but Range.
 func (d drawer) ranger(keys int) role {
 	r := role{last: keys, ranges: d.between(2, 8)}
-	if inRange := pick(d, nil, nil, inserts, d.methods()); !d.config.NoCallsInRange {
+	if inRange := pick(d, nil, nil, d.inserts, d.methods()); !d.config.NoCallsInRange {
 		r.inRange = inRange
 	}
 	return r

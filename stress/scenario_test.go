@@ -10,9 +10,16 @@ import (
 	"github.com/concurrent/concurrent/stress/internal/history"
 )
 
+var everyMethod = func() (set methodSet) {
+	for method := range set.has {
+		set.has[method] = true
+	}
+	return set
+}()
+
 func TestSeedFixesTheCalls(t *testing.T) {
 	for seed := range uint64(len(families)) {
-		assert.Equal(t, drawScenario(seed, Config{}).rounds(), drawScenario(seed, Config{}).rounds())
+		assert.Equal(t, drawScenario(seed, everyMethod, Config{}).rounds(), drawScenario(seed, everyMethod, Config{}).rounds())
 	}
 }
 
@@ -20,7 +27,7 @@ func TestScenariosUseEveryMethodAndSize(t *testing.T) {
 	methods := map[history.Method]bool{}
 	mostKeys := 0
 	for seed := range uint64(150) {
-		s := drawScenario(seed, Config{})
+		s := drawScenario(seed, everyMethod, Config{})
 		mostKeys = max(mostKeys, len(s.keys))
 		require.Len(t, slices.Compact(slices.Sorted(slices.Values(s.keys))), len(s.keys), "keys repeat in %v", s)
 		for _, script := range s.rounds()[0].scripts {
@@ -30,6 +37,6 @@ func TestScenariosUseEveryMethodAndSize(t *testing.T) {
 			}
 		}
 	}
-	assert.Len(t, methods, 10)
+	assert.Len(t, methods, 12)
 	assert.Greater(t, mostKeys, 5000)
 }

@@ -38,6 +38,7 @@ type step struct {
 	// The compare methods expect the last value that the goroutine knows of,
 	// or value-1 if guess is set.
 	guess  bool
+	slow   bool // the callback of LoadOrCompute or Merge lets other goroutines run
 	method history.Method
 	before pause
 }
@@ -126,6 +127,9 @@ func (w *scriptwriter) step(methods []history.Method, key int) step {
 	if s.method == history.Load {
 		s.polls = w.scenario.polls
 	}
+	if s.method == history.LoadOrCompute || s.method == history.Merge {
+		s.slow = w.IntN(8) == 0
+	}
 	return s
 }
 
@@ -146,7 +150,9 @@ func (w *scriptwriter) walk(methods []history.Method) *walk {
 	}
 	switch w.IntN(16) {
 	case 0:
-		walk.steps[0] = step{method: history.Clear}
+		if w.scenario.methods.has[history.Clear] {
+			walk.steps[0] = step{method: history.Clear}
+		}
 	case 1:
 		walk.steps[0] = step{method: history.Range, walk: fullWalk(keys)}
 	}

@@ -16,21 +16,24 @@ type Method uint8
 const (
 	Load Method = iota
 	Store
+	Delete
 	LoadOrStore
 	LoadAndDelete
-	Delete
 	Swap
 	CompareAndSwap
 	CompareAndDelete
+	LoadOrCompute
+	Merge
 	Range
 	Clear
+	Len // belongs to no key, so it is in no history
 	RangeRepeat
 	RangeOverrun
 )
 
 var methodNames = [...]string{
-	"Load", "Store", "LoadOrStore", "LoadAndDelete", "Delete", "Swap",
-	"CompareAndSwap", "CompareAndDelete", "Range", "Clear", "Range", "Range",
+	"Load", "Store", "Delete", "LoadOrStore", "LoadAndDelete", "Swap", "CompareAndSwap", "CompareAndDelete",
+	"LoadOrCompute", "Merge", "Range", "Clear", "Len", "Range", "Range",
 }
 
 func (m Method) String() string { return methodNames[m] }
@@ -61,16 +64,25 @@ type Call struct {
 	InRange    bool // made by a Range callback
 }
 
+// Subtract is the function that Merge is given. Its result shows what the old
+// value was, and that the arguments came in the right order.
+func Subtract(old, value int) int { return old - value }
+
 // accepts reports whether the call's results are right for a key in state s.
 func (c *Call) accepts(s State) bool {
 	switch c.Method {
 	case Store, Delete, Clear:
 		return true
-	case LoadOrStore:
+	case LoadOrStore, LoadOrCompute:
 		if !c.OK {
 			return !s.Present && c.Got == c.New
 		}
 		return s == State{c.Got, true}
+	case Merge:
+		if !s.Present {
+			return c.Got == c.New
+		}
+		return c.Got == Subtract(s.Value, c.New)
 	case Load, LoadAndDelete, Swap, Range:
 		return s == State{c.Got, c.OK}
 	case CompareAndSwap, CompareAndDelete:
@@ -78,6 +90,11 @@ func (c *Call) accepts(s State) bool {
 	default:
 		return false
 	}
+}
+
+// IsDirtyMiss reports whether the call found nothing, yet did not return the zero value.
+func (c *Call) IsDirtyMiss() bool {
+	return (c.Method == Load || c.Method == LoadAndDelete || c.Method == Swap) && !c.OK && c.Got != 0
 }
 
 // blind reports whether the call's results say nothing of the state before it.
@@ -88,8 +105,10 @@ func (c *Call) Wrote() (State, bool) {
 	switch c.Method {
 	case Store, Swap:
 		return State{c.New, true}, true
-	case LoadOrStore:
+	case LoadOrStore, LoadOrCompute:
 		return State{c.New, true}, !c.OK
+	case Merge:
+		return State{c.Got, true}, true
 	case CompareAndSwap:
 		return State{c.New, true}, c.OK
 	case Delete, Clear:
@@ -103,10 +122,14 @@ func (c *Call) Wrote() (State, bool) {
 
 // Saw returns the value that the call found, if it found one.
 func (c *Call) Saw() (value int, ok bool) {
-	if c.Method == CompareAndSwap || c.Method == CompareAndDelete {
+	switch c.Method {
+	case CompareAndSwap, CompareAndDelete:
 		return c.Old, c.OK
+	case Merge:
+		return c.Got + c.New, c.Got != c.New // undoes Subtract
+	default:
+		return c.Got, c.OK
 	}
-	return c.Got, c.OK
 }
 
 // apply is the sequential specification of one key.
@@ -125,6 +148,10 @@ func (c *Call) String() string {
 		return fmt.Sprintf("Store(%d, %d)", c.Key, c.New)
 	case LoadOrStore, Swap:
 		return fmt.Sprintf("%v(%d, %d) = %d, %t", c.Method, c.Key, c.New, c.Got, c.OK)
+	case LoadOrCompute:
+		return fmt.Sprintf("LoadOrCompute(%d, func returning %d) = %d, %t", c.Key, c.New, c.Got, c.OK)
+	case Merge:
+		return fmt.Sprintf("Merge(%d, %d, old minus value) = %d", c.Key, c.New, c.Got)
 	case Delete:
 		return fmt.Sprintf("Delete(%d)", c.Key)
 	case CompareAndSwap:

@@ -25,13 +25,15 @@ func drawLegal(t *rapid.T) History {
 			End:    2 * (i + rapid.Int64Range(0, 2).Draw(t, "late")),
 		}
 		switch c.Method {
-		case Load, Range, LoadAndDelete, Swap, LoadOrStore:
+		case Load, Range, LoadAndDelete, Swap, LoadOrStore, LoadOrCompute:
 			c.Got, c.OK = held.Value, held.Present
 		case CompareAndSwap, CompareAndDelete:
 			c.OK = held.Present && held.Value == c.Old
 		}
 		switch m := c.Method; {
-		case m == LoadOrStore && !c.OK:
+		case m == Merge && held.Present:
+			c.Got, held.Value = held.Value-c.New, held.Value-c.New
+		case m == Merge, (m == LoadOrStore || m == LoadOrCompute) && !c.OK:
 			c.Got, held = c.New, State{c.New, true}
 		case m == Store, m == Swap, m == CompareAndSwap && c.OK:
 			held = State{c.New, true}
