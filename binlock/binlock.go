@@ -1,19 +1,22 @@
-// Package binlock is the mark word of one bin of the map: a lock for writers
-// and a version for readers, in eight bytes. It is a building block of package
-// chm, and may change.
+// Package binlock is the mark word of one bin of the map: a lock for writers,
+// and a version and a label for readers, in eight bytes. It is a building block
+// of package chm, and may change.
 //
-// Taking a free lock is one compare-and-swap and releasing it one addition,
-// both inlined. A contender spins, and then waits in a monitor that package
-// monitor keeps in a side table for as long as anyone waits.
+// Taking a free lock is one compare-and-swap and releasing it one addition. A
+// contender spins, and then inflates the word: it waits in a monitor, which a
+// side table keeps for as long as anyone waits.
 //
-//	held reserved wake inflated | version (60 bits)
+//	held reserved wake inflated | carry | version (37 bits) | label (22 bits)
 //	 0      0      0      0       free
 //	 1      0      0      0       locked, and nobody is queued
 //	 1      0      1      1       locked; the unlock must wake a waiter
 //	 any    0      0      1       a waiter is awake; newcomers may overtake it
 //	 any    1      any    1       kept for waiters that have starved
 //
-// Only the holder changes the version, which survives every state.
+// Only the holder changes the version and the label, which survive every state.
+// The label means nothing here. The version wraps into the carry, which the next
+// unlock clears. To mistake one version for another, a reader would have to sleep
+// through an exact multiple of 2^37 writes to its bin.
 package binlock
 
 import (
@@ -24,13 +27,21 @@ import (
 )
 
 const (
+	// LabelBits is the width of the label, at the bottom of a Mark.
+	LabelBits = 22
+	// Held is set in the Mark of a locked word.
+	Held = Mark(held)
+
 	held        = monitor.MarkHeld
 	busy        = monitor.MarkBusy
-	versionMask = monitor.MarkPayload
+	labelMask   = 1<<LabelBits - 1
+	oneVersion  = 1 << LabelBits
+	carry       = (monitor.MarkPayload + 1) / 2
+	versionMask = carry - oneVersion
 )
 
-// Word is a lock and a version. The zero value is unlocked. It has no owner:
-// any goroutine may unlock it, and it is not reentrant.
+// Word is a lock, a version and a label. The zero value is unlocked. It has no
+// owner: any goroutine may unlock it, and it is not reentrant.
 type Word struct{ bits seam.Uint64 }
 
 // Mark is a reading of a Word.
@@ -40,7 +51,16 @@ type Mark uint64
 func (m Mark) Locked() bool { return uint64(m)&busy != 0 }
 
 // Version returns how often the word had been advanced.
-func (m Mark) Version() uint64 { return uint64(m) & versionMask }
+func (m Mark) Version() uint64 { return uint64(m) & versionMask >> LabelBits }
+
+// Label returns what the last holder to set a label set.
+func (m Mark) Label() uint64 { return uint64(m) & labelMask }
+
+// Read is w.Load, in a form that inlines in any package.
+func Read[P *Word](w P) Mark { return Mark(seam.Load(&(*Word)(w).bits)) }
+
+// Reread is Read, after all earlier plain reads.
+func Reread[P *Word](w P) Mark { return Mark(seam.Reload(&(*Word)(w).bits)) }
 
 // Load reads the word.
 func (w *Word) Load() Mark { return Mark(w.bits.Load()) }
@@ -50,6 +70,9 @@ func (w *Word) Unchanged(m Mark) bool { return (w.bits.Load()^uint64(m))&version
 
 // InitLocked locks a new word that no other goroutine can reach yet.
 func (w *Word) InitLocked() { seam.InitUint64(&w.bits, held) }
+
+// InitLabel labels such a word.
+func (w *Word) InitLabel(label uint64) { seam.InitUint64(&w.bits, label) }
 
 // TryLockAt takes the lock if m is unlocked and the word still equals m.
 func (w *Word) TryLockAt(m Mark) bool {
@@ -68,45 +91,31 @@ func (w *Word) TryLock() bool {
 	return false
 }
 
-// Lock takes the lock, waiting if need be.
-func (w *Word) Lock() { w.lockOr((*Word).lockSlow) }
+// Spin tries for the lock for some microseconds at most, without parking.
+func (w *Word) Spin() bool { return w.TryLockAt(w.Load()) || monitor.Spin(&w.bits) }
 
-// lockOr takes its slow path as a parameter because the inliner charges less
-// for such a call, which brings Lock within its budget.
-func (w *Word) lockOr(slow func(*Word)) {
-	if m := w.bits.Load(); m&busy != 0 || !w.bits.CompareAndSwap(m, m|held) {
-		slow(w)
-	}
-}
-
-//go:noinline
-func (w *Word) lockSlow() {
-	if !monitor.Spin(&w.bits) {
-		_ = monitor.Enter(context.Background(), &w.bits) // the context never ends
-	}
-}
-
-// LockContext takes the lock, or returns ctx.Err() if ctx ends first or has
-// already ended.
-func (w *Word) LockContext(ctx context.Context) error {
-	if err := ctx.Err(); err != nil || w.TryLockAt(w.Load()) || monitor.Spin(&w.bits) {
-		return err
-	}
-	return monitor.Enter(ctx, &w.bits)
-}
+// Enter follows a failed Spin. It inflates the word and parks until it has the
+// lock, or returns ctx.Err() if ctx ends first.
+func (w *Word) Enter(ctx context.Context) error { return monitor.Enter(ctx, &w.bits) }
 
 // Unlock releases the lock and leaves the version as it is.
 func (w *Word) Unlock() { w.release(held, (*Word).unlockSlow) }
 
 // UnlockAdvance releases the lock and advances the version in one step.
-func (w *Word) UnlockAdvance() { w.release(held+1, (*Word).unlockSlow) }
+func (w *Word) UnlockAdvance() { w.release(held+oneVersion, (*Word).unlockSlow) }
+
+// UnlockAs is UnlockAdvance, and sets the label in the same step.
+func (w *Word) UnlockAs(label uint64) {
+	w.release(held+oneVersion+label-w.Load().Label(), (*Word).unlockSlow)
+}
 
 // Advance advances the version. The caller holds the lock, and keeps it.
-func (w *Word) Advance() { w.bits.Add(1) }
+func (w *Word) Advance() { w.bits.Add(oneVersion) }
 
-// release adds delta, which flips the held bit. See lockOr on slow.
+// release adds delta, which flips the held bit. It takes its slow path as a
+// parameter because the inliner charges less for such a call.
 func (w *Word) release(delta uint64, slow func(*Word, uint64)) {
-	if m := w.bits.Add(delta); m&(held|monitor.MarkWake) != 0 {
+	if m := w.bits.Add(delta); m&(held|monitor.MarkWake|carry) != 0 {
 		slow(w, m)
 	}
 }
@@ -117,5 +126,10 @@ func (w *Word) unlockSlow(m uint64) {
 		w.Unlock() // the flip took a free lock
 		panic("binlock: unlock of a free bin")
 	}
-	monitor.WakeSuccessor(&w.bits)
+	if m&carry != 0 {
+		w.bits.And(^carry)
+	}
+	if m&monitor.MarkWake != 0 {
+		monitor.WakeSuccessor(&w.bits)
+	}
 }

@@ -29,7 +29,7 @@ func awaitParks(t *testing.T, n int, start func()) {
 
 func requireIdle(t *testing.T, w *binlock.Word) {
 	t.Helper()
-	require.Equal(t, w.Load().Version(), uint64(w.Load()), "a state bit is left set")
+	require.Equal(t, w.Load().Version()<<binlock.LabelBits|w.Load().Label(), uint64(w.Load()), "a state bit is left set")
 	counters := monitor.ReadCounters()
 	require.Equal(t, counters.Inflations, counters.Deflations)
 }
@@ -46,13 +46,13 @@ func TestWordIsEightAlignedBytes(t *testing.T) {
 func TestOnlyAdvancingChangesTheVersion(t *testing.T) {
 	var w binlock.Word
 	start := w.Load()
-	w.Lock()
+	lock(&w)
 	assert.True(t, w.Load().Locked())
 	assert.True(t, w.Unchanged(start))
 	w.Unlock()
 	assert.Equal(t, start, w.Load())
 
-	w.Lock()
+	lock(&w)
 	w.Advance()
 	assert.True(t, w.Load().Locked())
 	assert.False(t, w.Unchanged(start))
@@ -97,7 +97,7 @@ func TestContendersExcludeEachOtherAndKeepTheVersion(t *testing.T) {
 	for range goroutines {
 		wg.Go(func() {
 			for i := range rounds {
-				w.Lock()
+				lock(&w)
 				count++
 				if i%64 == 0 {
 					runtime.Gosched()
@@ -129,7 +129,7 @@ func TestLatchReleasesEveryWaiterWhileOthersCancel(t *testing.T) {
 		for i := range waiters {
 			wg.Go(func() {
 				ctx := contexts[i%len(contexts)]
-				if err := w.LockContext(ctx); err != nil {
+				if err := lockUnless(ctx, &w); err != nil {
 					assert.Same(t, impatient, ctx)
 					return
 				}
@@ -143,10 +143,39 @@ func TestLatchReleasesEveryWaiterWhileOthersCancel(t *testing.T) {
 	requireIdle(t, &w)
 }
 
-func TestLockContextRefusesAnEndedContext(t *testing.T) {
+func TestEnterGivesUpWhenItsContextHasEnded(t *testing.T) {
 	var w binlock.Word
+	w.InitLocked()
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	require.ErrorIs(t, w.LockContext(ctx), context.Canceled)
+	require.ErrorIs(t, w.Enter(ctx), context.Canceled)
+	w.Unlock()
 	requireIdle(t, &w)
+}
+
+func TestLabelLastsUntilAnUnlockSetsAnother(t *testing.T) {
+	var w binlock.Word
+	for i, label := range []uint64{1<<binlock.LabelBits - 1, 5, 0} {
+		lock(&w)
+		w.UnlockAs(label)
+		lock(&w)
+		w.UnlockAdvance()
+		assert.Equal(t, label, w.Load().Label())
+		assert.EqualValues(t, 2*(i+1), w.Load().Version())
+		requireIdle(t, &w)
+	}
+}
+
+func TestVersionWrapsWithoutTouchingTheLockOrTheLabel(t *testing.T) {
+	const label, lastVersion = 7, 1<<37 - 1
+	for advances := range 3 {
+		var w binlock.Word
+		(*seam.Uint64)(unsafe.Pointer(&w)).Store(lastVersion<<binlock.LabelBits | label)
+		lock(&w)
+		for range advances {
+			w.Advance()
+		}
+		w.UnlockAdvance()
+		assert.EqualValues(t, advances<<binlock.LabelBits|label, w.Load())
+	}
 }

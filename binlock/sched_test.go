@@ -27,7 +27,7 @@ type bin struct {
 func newBin() *bin {
 	b := new(bin)
 	sched.Finally(func() {
-		require.Equal(sched.T, b.visits, uint64(b.Load()), "the word should be a bare version")
+		require.Equal(sched.T, b.visits<<binlock.LabelBits, uint64(b.Load()), "the word should be a bare version")
 		counters := monitor.ReadCounters()
 		require.Equal(sched.T, counters.Inflations, counters.Deflations)
 	})
@@ -43,7 +43,7 @@ func (b *bin) leave() {
 }
 
 func (b *bin) visit() {
-	b.Lock()
+	lock(&b.Word)
 	b.leave()
 }
 
@@ -53,7 +53,7 @@ func (b *bin) visitTwice() {
 }
 
 func (b *bin) visitUnless(ctx context.Context) {
-	if b.LockContext(ctx) == nil {
+	if lockUnless(ctx, &b.Word) == nil {
 		b.leave()
 	}
 }
@@ -83,7 +83,7 @@ func TestSchedCancelledWaiterPassesTheWakeUpOn(t *testing.T) {
 		ctx, cancel := context.WithCancel(context.Background())
 		sched.Go("holder", func() {
 			b.leave()
-			b.Lock()
+			lock(&b.Word)
 			sched.Step("cancel")
 			cancel()
 			b.leave()

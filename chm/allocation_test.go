@@ -130,9 +130,9 @@ func TestEmptyMapAllocatesNothing(t *testing.T) {
 	})
 }
 
-func TestFirstStoreAllocatesTwice(t *testing.T) {
+func TestFirstStoreAllocatesOnce(t *testing.T) {
 	var m chm.Map[string, *int]
-	assert.EqualValues(t, 2, testing.AllocsPerRun(20, func() { m.Clear(); m.Store("key", nil) }))
+	assert.EqualValues(t, 1, testing.AllocsPerRun(20, func() { m.Clear(); m.Store("key", nil) }))
 }
 
 func TestMapOfThreeEntriesFitsIn400Bytes(t *testing.T) {

@@ -177,14 +177,17 @@ func TestSlowLoaderDoesNotHoldTheHeadsOfLaterTables(t *testing.T) {
 	assert.Less(t, left, peak/4)
 }
 
-func TestNearlyEmptyPresizedMapStaysSmall(t *testing.T) {
-	const capacity = 1_000_000
-	size := heapGrowth(func() any {
-		m := chm.New[int, int](chm.WithCapacity(capacity))
-		m.Insert(identities(0, 1000))
+func TestCostOfACapacityIsSettledWhenTheMapIsMade(t *testing.T) {
+	var m *chm.Map[int, int]
+	made := heapGrowth(func() any { m = chm.New[int, int](chm.WithCapacity(1 << 18)); return m })
+	crept := heapGrowth(func() any {
+		for key := range scaled(300_000) {
+			m.Store(key, key)
+			m.Delete(key)
+		}
 		return m
 	})
-	assert.Less(t, size, int64(10*capacity))
+	assert.Less(t, crept, made/50)
 }
 
 func TestBinsThatMoveLateTakeOneHeadEach(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/concurrent/concurrent/chm"
-	"github.com/concurrent/concurrent/internal/seam"
+	"github.com/concurrent/concurrent/chm/internal/limits"
 )
 
 func TestStoreBesideAFreedSlotMakesNoDuplicate(t *testing.T) {
@@ -120,7 +120,7 @@ func TestEachMapHasItsOwnSeed(t *testing.T) {
 // The fuse burns down through every call of the hasher in a fill and a drain:
 // those of look-ups, of resizes, and of building and searching trees.
 func TestPanicInTheHasherLosesNothing(t *testing.T) {
-	const n = seam.MaxChain + 20
+	const n = limits.MaxChain + 20
 	for _, mask := range []uint64{0, 1, 1023} {
 		for fuse, blew := 1, true; blew; fuse += 1 + fuse/scaled(100) {
 			left := fuse

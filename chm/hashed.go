@@ -1,76 +1,151 @@
 package chm
 
-// Hasher is a user's way to hash keys. Keys are still told apart with ==.
-// Neither function may use the map. If one panics, the map stays sound, but the
-// panic may surface in a write of another key that was helping a resize, before
-// or after that write has taken effect.
-type Hasher[K comparable] struct {
-	// Hash must give equal keys equal hashes under the same seed.
-	Hash func(key K, seed uint64) uint64
-	// Compare, which is optional, orders keys of equal hash in a tree bin. It
-	// must be a consistent ordering that returns 0 for equal keys.
-	Compare func(a, b K) int
+import (
+	"iter"
+	"unsafe"
+
+	"github.com/concurrent/concurrent/chm/internal/engine"
+	"github.com/concurrent/concurrent/chm/internal/typed"
+	"github.com/concurrent/concurrent/internal/escape"
+)
+
+// HashedMap is a map whose keys are hashed, and perhaps compared, by a user's
+// [Hasher]. So they need not be comparable. Make one with [NewHashed].
+//
+// It has every method of [Map], with the same guarantees. Its keys always escape
+// to the heap, since the Hasher may keep them. A key must not change while it is
+// in the map.
+type HashedMap[K, V any] struct {
+	_    [0]*Hasher[K] // so that it converts to no other kind of map
+	_    [0]*V
+	core engine.Map
 }
 
-// HashedMap is a map that hashes with a user's [Hasher]. It has all the methods
-// of [Map]; those listed here differ only in that their keys escape to the heap,
-// as anything handed to user code must. Make one with [NewHashed].
-type HashedMap[K comparable, V any] struct {
-	embeddedMap[K, V]
-}
-
-// embeddedMap keeps the field unexported, so that no look-up gets past the
-// methods below.
-type embeddedMap[K comparable, V any] = Map[K, V]
-
-// NewHashed returns an empty map that hashes with h. It panics if h.Hash is nil.
-func NewHashed[K comparable, V any](h Hasher[K], opts ...Option) *HashedMap[K, V] {
-	demand(h.Hash != nil, "NewHashed: Hasher.Hash is nil")
+// NewHashed returns an empty map that uses h. It panics if h.Hash is nil, or if
+// h.Equal is nil and K is not comparable.
+func NewHashed[K, V any](h Hasher[K], opts ...Option) *HashedMap[K, V] {
 	m := new(HashedMap[K, V])
-	m.configure(h, opts)
+	configure(&m.core, typed.Types[K, V](nil), h.keys(), opts)
 	return m
-}
-
-// never is false, which the compiler cannot know.
-var never bool
-
-// escaped undoes, for escape analysis, Map's hiding of a key.
-func (m *HashedMap[K, V]) escaped(key K) K {
-	if never {
-		m.config.hasher.Hash(key, 0)
-	}
-	return key
-}
-
-// Load is [Map.Load].
-func (m *HashedMap[K, V]) Load(key K) (value V, ok bool) {
-	return m.embeddedMap.Load(m.escaped(key))
-}
-
-// LoadMany is [Map.LoadMany].
-func (m *HashedMap[K, V]) LoadMany(keys []K, values []V, found []bool) int {
-	if len(keys) > 0 {
-		m.escaped(keys[0]) // stands for every element
-	}
-	return m.embeddedMap.LoadMany(keys, values, found)
-}
-
-// Delete is [Map.Delete].
-func (m *HashedMap[K, V]) Delete(key K) { m.LoadAndDelete(key) }
-
-// LoadAndDelete is [Map.LoadAndDelete].
-func (m *HashedMap[K, V]) LoadAndDelete(key K) (value V, loaded bool) {
-	return m.embeddedMap.LoadAndDelete(m.escaped(key))
-}
-
-// CompareAndDelete is [Map.CompareAndDelete].
-func (m *HashedMap[K, V]) CompareAndDelete(key K, old V) (deleted bool) {
-	return m.embeddedMap.CompareAndDelete(m.escaped(key), old)
 }
 
 // Clone is [Map.Clone]. The copy has the same Hasher.
 func (m *HashedMap[K, V]) Clone() *HashedMap[K, V] {
 	clone := new(HashedMap[K, V])
-	m.cloneInto(&clone.embeddedMap)
+	m.core.CloneInto(&clone.core)
 	return clone
 }
+
+// Load is [Map.Load].
+func (m *HashedMap[K, V]) Load(key K) (value V, ok bool) {
+	escape.Contents(&key)
+	return typed.Find[K, V](&m.core, key)
+}
+
+// Store is [Map.Store].
+func (m *HashedMap[K, V]) Store(key K, value V) { typed.Store(&m.core, key, value) }
+
+// Swap is [Map.Swap].
+func (m *HashedMap[K, V]) Swap(key K, value V) (previous V, loaded bool) {
+	return typed.Swap(&m.core, key, value, previous)
+}
+
+// LoadOrStore is [Map.LoadOrStore].
+func (m *HashedMap[K, V]) LoadOrStore(key K, value V) (actual V, loaded bool) {
+	if actual, loaded = m.Load(key); loaded {
+		return actual, true
+	}
+	return typed.LoadOrStore(&m.core, key, value)
+}
+
+// Delete is [Map.Delete].
+func (m *HashedMap[K, V]) Delete(key K) {
+	escape.Contents(&key)
+	typed.Delete[K, V](&m.core, key, engine.Detach)
+}
+
+// LoadAndDelete is [Map.LoadAndDelete].
+func (m *HashedMap[K, V]) LoadAndDelete(key K) (value V, loaded bool) {
+	escape.Contents(&key)
+	return typed.Delete[K, V](&m.core, key, engine.Await)
+}
+
+// CompareAndSwap is [Map.CompareAndSwap].
+func (m *HashedMap[K, V]) CompareAndSwap(key K, old, new V) (swapped bool) {
+	seen, ok := m.Load(key)
+	return ok && typed.CompareAndSwap(&m.core, key, seen, old, new)
+}
+
+// CompareAndDelete is [Map.CompareAndDelete].
+func (m *HashedMap[K, V]) CompareAndDelete(key K, old V) (deleted bool) {
+	seen, ok := m.Load(key)
+	return ok && typed.CompareAndDelete(&m.core, key, seen, old)
+}
+
+// Compute is [Map.Compute].
+func (m *HashedMap[K, V]) Compute(key K, f func(old V, loaded bool) (V, Op)) (value V, present bool) {
+	return typed.Compute(&m.core, key, f, false)
+}
+
+// Merge is [Map.Merge].
+func (m *HashedMap[K, V]) Merge(key K, value V, f func(old, value V) V) V {
+	return typed.Merge[K, V, Op](&m.core, key, value, f)
+}
+
+// ComputeAll is [Map.ComputeAll].
+func (m *HashedMap[K, V]) ComputeAll(f func(key K, value V) (updated V, op Op, stop bool)) {
+	typed.ComputeAll(&m.core, f, nil, nil)
+}
+
+// DeleteFunc is [Map.DeleteFunc].
+func (m *HashedMap[K, V]) DeleteFunc(del func(K, V) bool) (removed int) {
+	return typed.ComputeAll[K, V, Op](&m.core, nil, del, nil)
+}
+
+// UpdateAll is [Map.UpdateAll].
+func (m *HashedMap[K, V]) UpdateAll(f func(K, V) V) { typed.ComputeAll[K, V, Op](&m.core, nil, nil, f) }
+
+// Random is [Map.Random].
+func (m *HashedMap[K, V]) Random() (key K, value V, ok bool) {
+	return typed.Take[K, V](&m.core, (*engine.Map).Random)
+}
+
+// Pop is [Map.Pop].
+func (m *HashedMap[K, V]) Pop() (key K, value V, ok bool) {
+	return typed.Take[K, V](&m.core, (*engine.Map).Pop)
+}
+
+// Range is [Map.Range].
+func (m *HashedMap[K, V]) Range(f func(key K, value V) bool) {
+	typed.Drive(typed.All[K, V](&m.core), f)
+}
+
+// All is [Map.All].
+func (m *HashedMap[K, V]) All() iter.Seq2[K, V] { return typed.All[K, V](&m.core) }
+
+// Keys is [Map.Keys].
+func (m *HashedMap[K, V]) Keys() iter.Seq[K] { return typed.Keys[K, V](&m.core) }
+
+// Values is [Map.Values].
+func (m *HashedMap[K, V]) Values() iter.Seq[V] { return typed.Values[K, V](&m.core) }
+
+// Insert is [Map.Insert].
+func (m *HashedMap[K, V]) Insert(seq iter.Seq2[K, V]) { typed.Insert(&m.core, seq) }
+
+// LoadMany is [Map.LoadMany].
+func (m *HashedMap[K, V]) LoadMany(keys []K, values []V, found []bool) (hits int) {
+	first := unsafe.Pointer(unsafe.SliceData(keys))
+	return m.core.LoadMany(first, len(keys), unsafe.Sizeof(keys[0]), len(values), found, func(i int) (ok bool) {
+		values[i], ok = m.Load(keys[i])
+		return ok
+	})
+}
+
+// Clear is [Map.Clear].
+func (m *HashedMap[K, V]) Clear() { m.core.Clear() }
+
+// Len is [Map.Len].
+func (m *HashedMap[K, V]) Len() int { return m.core.Len() }
+
+// Stats is [Map.Stats].
+func (m *HashedMap[K, V]) Stats() Stats { return Stats(m.core.Stats()) }

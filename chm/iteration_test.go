@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/concurrent/concurrent/chm"
-	"github.com/concurrent/concurrent/internal/seam"
+	"github.com/concurrent/concurrent/chm/internal/limits"
 )
 
 // requireOnePass checks that a traversal visits no key twice, and each of the
@@ -146,11 +146,11 @@ func TestIteratorsStopWhenAskedAndCanBeReused(t *testing.T) {
 }
 
 func TestAbruptExitFromRangeHoldsNothing(t *testing.T) {
-	m := chm.Collect(identities(0, seam.HeadSlots))
+	m := chm.Collect(identities(0, limits.HeadSlots))
 	for _, exit := range abruptExits {
 		exit.requireEnds(t, func() { m.Range(func(int, int) bool { exit.leave(); return true }) })
 	}
-	requireIntactAndWritable(t, m, seam.HeadSlots)
+	requireIntactAndWritable(t, m, limits.HeadSlots)
 }
 
 func TestIterationOrderVaries(t *testing.T) {

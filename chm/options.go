@@ -3,6 +3,11 @@ package chm
 import (
 	"fmt"
 	"math/bits"
+
+	"github.com/concurrent/concurrent/chm/internal/bin"
+	"github.com/concurrent/concurrent/chm/internal/engine"
+	"github.com/concurrent/concurrent/chm/internal/typed"
+	"github.com/concurrent/concurrent/internal/keyhash"
 )
 
 // MaxCapacity is the largest argument to [WithCapacity]: 2^31 entries, or 2^27
@@ -17,18 +22,11 @@ type options struct {
 	growOnly bool
 }
 
-// config is fixed before the map is shared.
-type config[K comparable] struct {
-	minBins  int // 0 if no capacity was given
-	growOnly bool
-	hasher   Hasher[K]
-}
-
 // WithCapacity makes a map that holds n entries with no resize, and never shrinks
-// below that size. It panics if n is negative or above [MaxCapacity]. A large map
-// takes the memory for all n entries once it holds about a hundredth of them.
+// below that size. It panics if n is negative or above [MaxCapacity]. The map takes
+// the memory for all n entries when it is made, and again at each Clear.
 //
-// The table has a lock for every five entries or so, and unlike one without a
+// The table has a lock for every seven entries or so, and unlike one without a
 // capacity it does not grow when writers collide. So for a map with many writers
 // give no capacity, or one of at least a hundred.
 func WithCapacity(n int) Option {
@@ -48,34 +46,16 @@ func WithGrowOnly() Option {
 func New[K comparable, V any](opts ...Option) *Map[K, V] {
 	m := new(Map[K, V])
 	if len(opts) > 0 {
-		m.configure(Hasher[K]{}, opts)
+		configure(&m.core, typed.Types[K, V](nil), nil, opts)
 	}
 	return m
 }
 
-func (m *Map[K, V]) configure(hasher Hasher[K], opts []Option) {
+func configure(m *engine.Map, types bin.Types, keys *keyhash.Keys, opts []Option) {
 	var o options
 	for _, apply := range opts {
-		demand(apply != nil, "an Option is nil")
+		typed.Require(apply != nil, "an Option is nil")
 		apply(&o)
 	}
-	m.config = &config[K]{growOnly: o.growOnly, hasher: hasher}
-	if o.capacity > 0 {
-		m.config.minBins = binsFor[K, V](o.capacity, needsSpare[V](m.newHasher()))
-	}
-	m.Clear()
-}
-
-func (m *Map[K, V]) minBins() int {
-	if m.config == nil {
-		return 1
-	}
-	return max(m.config.minBins, 1)
-}
-
-func (m *Map[K, V]) userCompare() func(a, b K) int {
-	if m.config == nil {
-		return nil
-	}
-	return m.config.hasher.Compare
+	m.Configure(types, keys, o.capacity, o.growOnly)
 }

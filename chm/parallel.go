@@ -5,7 +5,22 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
+
+	"github.com/concurrent/concurrent/chm/internal/engine"
+	"github.com/concurrent/concurrent/chm/internal/typed"
 )
+
+// AnyMap is a *[Map] or a *[HashedMap].
+type AnyMap[K, V any] interface {
+	// engine takes K and V only so that the compiler infers them.
+	engine(*K, *V) *engine.Map
+}
+
+func (m *Map[K, V]) engine(*K, *V) *engine.Map { return &m.core }
+
+func (m *HashedMap[K, V]) engine(*K, *V) *engine.Map { return &m.core }
+
+const cacheLine = 64
 
 // ForEach calls f for each entry that [Map.Range] would visit, from up to workers
 // goroutines at once; workers <= 0 means GOMAXPROCS. It stops early when f returns
@@ -13,8 +28,8 @@ import (
 //
 // ForEach returns only when every call of f has. If f panics or calls Goexit, the
 // others stop, and the same then happens in the caller.
-func ForEach[K comparable, V any](ctx context.Context, m *Map[K, V], workers int, f func(K, V) error) error {
-	demand(f != nil, "ForEach: the callback is nil")
+func ForEach[K, V any](ctx context.Context, m AnyMap[K, V], workers int, f func(K, V) error) error {
+	typed.Require(f != nil, "ForEach: the callback is nil")
 	return parallel(ctx, m, workers, func(j *job, scan func(func(K, V) bool)) {
 		scan(func(key K, value V) bool {
 			if j.stopped.Load() {
@@ -31,8 +46,8 @@ func ForEach[K comparable, V any](ctx context.Context, m *Map[K, V], workers int
 
 // Search calls f as [ForEach] does until a call returns true, and returns that
 // call's result. If several entries match, it may return any of them.
-func Search[K comparable, V, R any](ctx context.Context, m *Map[K, V], workers int, f func(K, V) (R, bool)) (result R, found bool, err error) {
-	demand(f != nil, "Search: the callback is nil")
+func Search[K, V, R any](ctx context.Context, m AnyMap[K, V], workers int, f func(K, V) (R, bool)) (result R, found bool, err error) {
+	typed.Require(f != nil, "Search: the callback is nil")
 	err = parallel(ctx, m, workers, func(j *job, scan func(func(K, V) bool)) {
 		scan(func(key K, value V) bool {
 			if j.stopped.Load() {
@@ -51,8 +66,8 @@ func Search[K comparable, V, R any](ctx context.Context, m *Map[K, V], workers i
 // Reduce calls f as [ForEach] does and combines the results, in no fixed order or
 // grouping. Every worker starts from identity, so it must be neutral for combine
 // and must not be mutated. If ctx ends first, Reduce returns identity and ctx's error.
-func Reduce[K comparable, V, R any](ctx context.Context, m *Map[K, V], workers int, identity R, f func(K, V) R, combine func(R, R) R) (R, error) {
-	demand(f != nil && combine != nil, "Reduce: a callback is nil")
+func Reduce[K, V, R any](ctx context.Context, m AnyMap[K, V], workers int, identity R, f func(K, V) R, combine func(R, R) R) (R, error) {
+	typed.Require(f != nil && combine != nil, "Reduce: a callback is nil")
 	var (
 		mu       sync.Mutex
 		partials []R
@@ -130,29 +145,35 @@ const (
 
 // parallel runs work in each of the workers. Its scan yields that worker's share
 // of the entries, which it claims a run of bins at a time.
-func parallel[K comparable, V any](ctx context.Context, m *Map[K, V], workers int, work func(j *job, scan func(func(K, V) bool))) error {
-	demand(ctx != nil, "the context is nil")
-	t := m.root.Load()
-	if err := ctx.Err(); err != nil || t == nil {
+func parallel[K, V any](ctx context.Context, m AnyMap[K, V], workers int, work func(j *job, scan func(func(K, V) bool))) error {
+	typed.Require(ctx != nil, "the context is nil")
+	span := m.engine(nil, nil).Span()
+	bins := span.Bins()
+	if err := ctx.Err(); err != nil || bins == 0 {
 		return err
 	}
 	if workers <= 0 {
 		workers = runtime.GOMAXPROCS(0)
 	}
-	bins := t.Len()
 	workers = min(workers, bins)
 	claim := min(max(bins/workers/claimsPerWorker, 1), maxClaim)
 
 	j := new(job)
 	cancel := func() { j.stop(func() { j.err = ctx.Err() }) }
 	scan := func(yield func(K, V) bool) {
-		var s scanner[K, V]
+		var s engine.Scanner
+		buffer := span.NewBuffer()
 		for ctx.Err() == nil {
 			start := int(j.claimed.Add(int64(claim))) - claim
 			if start >= bins || j.stopped.Load() {
 				return
 			}
-			for s.start(m, t, uint64(start), min(claim, bins-start), start == 0); s.next(yield) && s.each(yield); {
+			for s.Start(span.Slice(start, min(claim, bins-start)), buffer); s.Next(); {
+				for _, i := range s.Order[:s.Count] {
+					if e := typed.EntryAt[K, V](s.Window, i); !yield(e.Key, e.Value) {
+						return
+					}
+				}
 			}
 		}
 		cancel()

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/concurrent/concurrent/chm"
-	"github.com/concurrent/concurrent/internal/seam"
+	"github.com/concurrent/concurrent/chm/internal/limits"
 	"github.com/concurrent/concurrent/internal/testmode"
 	"github.com/concurrent/concurrent/monitorcore"
 )
@@ -38,7 +38,7 @@ func TestCollidingWritersSpreadASmallTableUnlessItIsPresized(t *testing.T) {
 	}
 	m := chm.New[int, int]()
 	collideWriters(m)
-	assert.Equal(t, seam.MinSharedBins, m.Stats().Bins)
+	assert.Equal(t, limits.MinSharedBins, m.Stats().Bins)
 
 	presized := chm.New[int, int](chm.WithCapacity(2))
 	collideWriters(presized)
@@ -63,7 +63,7 @@ func TestATableGrownForLoadersShrinksWhenTheyFail(t *testing.T) {
 	for _, fail := range fails {
 		fail()
 	}
-	assert.Greater(t, peak, 2*seam.MinSharedBins)
+	assert.Greater(t, peak, 2*limits.MinSharedBins)
 	assert.Less(t, m.Stats().Bins, peak)
 	assert.NoError(t, chm.CheckInvariants(&m))
 }

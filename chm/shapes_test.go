@@ -88,8 +88,7 @@ func asAnyKey(i int) any {
 	return []any{nil, n, userID(n), asString(n), asPointer(n), asFloat(n), asType(n), asRoute(n), (*string)(nil), [1]any{n}}[i%10]
 }
 
-// shape checks one pair of types. Each pair compiles the whole map anew, which
-// takes about a second, so other tests reuse these pairs where they can.
+// shape checks one pair of types.
 func shape[K, V comparable](t *testing.T, key func(int) K, value func(int) V) {
 	name := reflect.TypeFor[K]().String() + " to " + reflect.TypeFor[V]().String()
 	t.Run(strings.ReplaceAll(name, "chm_test.", ""), func(t *testing.T) { checkAgainstBuiltIn(t, key, value) })
@@ -99,7 +98,7 @@ func TestEveryKeyClassMatchesABuiltInMap(t *testing.T) {
 	expectPaths(t, "chm: write: key unequal to itself", "chm: write: overwrote through the spare slot", "chm: write: added an overflow node",
 		"chm: write: dropped an overflow node", "chm: tree: treeified", "chm: tree: untreeified",
 		"chm: tree: split", "chm: resize: grew", "chm: resize: shrank",
-		"chm: resize: compacted an overflow", "chm: loader: reservation moved")
+		"chm: resize: compacted an overflow")
 	shape(t, asEmpty, asEmpty)
 	shape(t, asBool, asBool)
 	shape(t, asNumber[int8], asNumber[int8])

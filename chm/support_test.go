@@ -18,7 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/concurrent/concurrent/chm"
-	"github.com/concurrent/concurrent/internal/seam"
+	"github.com/concurrent/concurrent/chm/internal/limits"
 	"github.com/concurrent/concurrent/internal/testmode"
 )
 
@@ -39,6 +39,9 @@ type syncMap[K comparable, V any] interface {
 // eitherMap is the methods that Map and HashedMap share.
 type eitherMap[K comparable, V any] interface {
 	syncMap[K, V]
+	chm.AnyMap[K, V]
+	Random() (K, V, bool)
+	Pop() (K, V, bool)
 	Len() int
 	All() iter.Seq2[K, V]
 	Keys() iter.Seq[K]
@@ -66,11 +69,7 @@ func cloneOf[K comparable, V any](m eitherMap[K, V]) eitherMap[K, V] {
 
 // requireSound checks the invariants of a map at rest.
 func requireSound[K comparable, V any](t require.TestingT, m eitherMap[K, V]) {
-	if plain, ok := m.(*chm.Map[K, V]); ok {
-		require.NoError(t, chm.CheckInvariants(plain))
-		return
-	}
-	require.NoError(t, chm.CheckInvariants(m.(*chm.HashedMap[K, V])))
+	require.NoError(t, chm.CheckInvariants(m))
 }
 
 // requireContents checks that a map at rest holds want and nothing else.
@@ -134,7 +133,7 @@ func forEachHashing[K comparable, V any](t *testing.T, test func(t *testing.T, m
 // one bin in a different shape: nil, part of a node, a full node, a chain, a
 // full chain and a tree.
 func forEachBinShape(t *testing.T, test func(t *testing.T, m intMap, n int)) {
-	for _, n := range []int{0, 1, seam.HeadSlots, seam.HeadSlots + 1, seam.MaxChain, seam.MaxChain + 8} {
+	for _, n := range []int{0, 1, limits.HeadSlots, limits.HeadSlots + 1, limits.MaxChain, limits.MaxChain + 8} {
 		for _, h := range []hashing{builtInHash, constantHash} {
 			t.Run(fmt.Sprint(h.name, "/", n), func(t *testing.T) {
 				m := makeMap[int, int](h)
@@ -160,7 +159,7 @@ func deleteKeys[V any](m eitherMap[int, V], from, to int) {
 }
 
 // manyStrides is a number of entries whose table takes many writes to move.
-const manyStrides = 2600
+const manyStrides = 5200
 
 // untilResizing calls write with 0, 1, 2 and so on until m is left in the
 // middle of a resize, and returns the number of calls.

@@ -13,14 +13,13 @@ var (
 
 // Resize describes the move from one table to its successor. The work is
 // counted in units, one for each bin of the smaller table: unit i is bin i of
-// the smaller table with bins i and i+units of the larger.
+// the smaller table, with every bin of the larger whose index ends in i.
 //
-// At any time an unfinished unit has exactly one home: beyond the cursor, with
+// At any time an unfinished unit is in exactly one place: beyond the cursor, with
 // the helper that claimed it, or on the retry list. Only its helper counts it
 // as done, so exactly one helper sees the count reach units.
 type Resize[H, S any] struct {
-	next   Table[H, S]
-	ready  seam.Bool // set once next has its bins
+	Node[H, S]
 	units  int
 	stride int
 
@@ -35,50 +34,36 @@ type span struct {
 	next     *span
 }
 
-// Grow begins to move t to a table of twice the size, stride units at a time,
-// with shared as its Shared. It returns nil if a resize of t has already begun.
+// Begin begins to move t to the table that successor makes, which has that many
+// bins, stride units at a time. It returns nil if a resize of t has already begun.
 // Call it only on a table that is complete: the first, or one whose predecessor's
 // resize has finished.
-func (t *Table[H, S]) Grow(shared S, stride int) *Resize[H, S] {
-	return t.begin(2*t.Len(), shared, stride)
-}
-
-// Shrink is like Grow, for a table of half the size.
-func (t *Table[H, S]) Shrink(shared S, stride int) *Resize[H, S] {
-	return t.begin(t.Len()/2, shared, stride)
-}
-
-func (t *Table[H, S]) begin(bins int, shared S, stride int) *Resize[H, S] {
+func (t *Table[H, S]) Begin(bins, stride int, successor func() *Table[H, S]) *Resize[H, S] {
 	if bins < 1 || stride < 1 {
 		panic("forwarding: a resize needs at least one bin and a stride of at least one")
 	}
 	r := &Resize[H, S]{units: min(bins, t.Len()), stride: stride}
-	// Win first and allocate the bins second, so that racing writers do not each
-	// build them. Help claims nothing until ready is set, so whoever meets a
-	// marker finds the successor.
+	// Win first and allocate second, so that racing writers do not each build a
+	// table. Nobody helps until Next is set, so no bin is forwarded to nowhere.
 	if !t.resize.CompareAndSwap(nil, r) {
 		lostStart.Hit()
 		return nil
 	}
-	r.next.bins, r.next.mask, r.next.Shared = &make([]seam.Pointer[H], bins)[0], uint64(bins-1), shared
-	r.ready.Store(true)
+	r.next.Store(successor())
 	return r
 }
 
-// Next returns the successor table, or nil if it is still being allocated.
-func (r *Resize[H, S]) Next() *Table[H, S] {
-	if !r.ready.Load() {
-		return nil
-	}
-	return &r.next
-}
+// End cuts the link to the successor. It is for the helper that finished, once
+// the client's current table is no longer the old one.
+func (r *Resize[H, S]) End() { r.next.Store(nil) }
 
 // Deferred reports whether any unit has been given back and not yet claimed again.
 func (r *Resize[H, S]) Deferred() bool { return r.retry.Load() != nil }
 
-// Help moves at most one stride. It calls move for each unit. Move must not wait
-// for a lock: it returns false for a busy unit, which a later Help tries again, as
-// it does the rest of the stride if move panics.
+// Help moves at most one stride, for a caller that Next has given the successor.
+// It calls move for each unit. Move must not wait for a lock: it returns false
+// for a busy unit, which a later Help tries again, as it does the rest of the
+// stride if move panics.
 //
 // Help reports how many units it moved, and whether they were the last.
 func (r *Resize[H, S]) Help(move func(unit int) bool) (moved int, finished bool) {
@@ -106,9 +91,6 @@ func (r *Resize[H, S]) Help(move func(unit int) bool) (moved int, finished bool)
 
 // claim takes a fresh stride or, when none is left, a span from the retry list.
 func (r *Resize[H, S]) claim() (from, to int) {
-	if !r.ready.Load() {
-		return 0, 0
-	}
 	if r.cursor.Load() < int64(r.units) {
 		if start := r.cursor.Add(int64(r.stride)) - int64(r.stride); start < int64(r.units) {
 			return int(start), min(int(start)+r.stride, r.units)

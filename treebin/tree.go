@@ -1,165 +1,182 @@
-// Package treebin searches among colliding keys while a writer rebalances. It
-// is a building block of package chm, and may change.
+// Package treebin searches among colliding keys beside a writer. It is a building
+// block of package chm, and may change.
 //
-// A [Tree] is a red-black tree that never changes. A write copies the path from
-// the root to the entry, shares every other node, and returns a new Tree. The
-// caller serialises writers and publishes each result atomically; a reader then
-// needs no lock and no retry, and sees a balanced tree however long a writer
+// A [Tree] is a weight-balanced tree that never changes. A write copies the path
+// from the root to the entry, shares every other node, and returns a new Tree.
+// The caller serialises writers and publishes each result atomically; a reader
+// then needs no lock and no retry, and sees a balanced tree however long a writer
 // stalls. The price is one allocation for each level that a write passes.
 //
-// Entries are ordered by, in turn:
-//
-//  1. Rank.Hash, which separates keys that only share a bin;
-//  2. the caller's compare function, if there is one;
-//  3. Rank.Tie, which separates keys of equal hash that have no order;
-//  4. a serial number given at insertion, which makes the order total.
-//
-// A search knows the first three, so it is logarithmic unless all of them tie.
-// A write to an entry knows all four, so it is always logarithmic.
+// Each node knows the size of its subtree, so entries have positions. Only a
+// search looks at keys. It gives a position, and writes work by position, so no
+// write runs the caller's code, and a random entry is quick to find.
 package treebin
 
-import "cmp"
-
-// Rank places a key in a tree. Equal keys must have equal ranks.
-type Rank struct {
-	Hash uint64 // the map's hash
-	Tie  uint64 // a second hash, independent of the first
+// Tree is an immutable sequence of entries. The nil Tree is empty.
+type Tree[E any] struct {
+	child [2]*Tree[E]
+	size  int
+	entry E
 }
 
-// Entry is a key and its value. Trees share entries, so it must not be
-// modified. A pointer to one keeps its subtree alive.
-type Entry[K comparable, V any] struct {
-	Rank   Rank
-	Key    K
-	Value  V
-	serial uint64
-}
+// A side indexes a node's children, so that mirrored cases are written once.
+const left, right = 0, 1
 
-// Tree is an immutable set of entries, safe for concurrent use.
-type Tree[K comparable, V any] struct {
-	root    *node[K, V]
-	compare func(a, b K) int
-	length  int
-	serial  uint64 // for the next insertion; above that of every entry
-}
-
-// New returns an empty tree. compare may be nil. Otherwise it must be a
-// consistent order that returns 0 for equal keys; it may return 0 for others too.
-func New[K comparable, V any](compare func(a, b K) int) *Tree[K, V] {
-	return &Tree[K, V]{compare: compare}
-}
+// A subtree weighs one more than its size, and at most maxRatio times as much as
+// its sibling. A rotation is double if the inner grandchild weighs at least
+// doubleRatio times as much as the outer.
+const maxRatio, doubleRatio = 3, 2
 
 // Len returns the number of entries.
-func (t *Tree[K, V]) Len() int { return t.length }
-
-// Find returns the entry whose key == key, or nil.
-func (t *Tree[K, V]) Find(rank Rank, key K) *Entry[K, V] {
-	return t.find(t.root, rank, key)
+func (t *Tree[E]) Len() int {
+	if t == nil {
+		return 0
+	}
+	return t.size
 }
 
-func (t *Tree[K, V]) find(n *node[K, V], rank Rank, key K) *Entry[K, V] {
-	for n != nil {
-		if n.Rank == rank && n.Key == key {
-			return &n.Entry
+func (t *Tree[E]) weight() int { return t.Len() + 1 }
+
+// At returns the entry at position i, which must be below Len.
+func (t *Tree[E]) At(i int) E {
+	for {
+		side, within, here := t.locate(i)
+		if here {
+			return t.entry
 		}
-		order := t.searchOrder(rank, key, &n.Entry)
-		if order == 0 {
-			// Only the serial number, which a search lacks, would tell the side.
-			if e := t.find(n.child[left], rank, key); e != nil {
-				return e
+		t, i = t.child[side], within
+	}
+}
+
+// locate says which child has position i, and where, unless t itself does.
+func (t *Tree[E]) locate(i int) (side, within int, here bool) {
+	if t == nil {
+		panic("treebin: position out of range")
+	}
+	before := t.child[left].Len()
+	if i > before {
+		return right, i - before - 1, false
+	}
+	return left, i, i == before
+}
+
+// Find returns the position of an entry that matches, or -1. order says whether
+// the entry sought comes before (-) or after (+) the one given, and only entries
+// for which it gives 0 are tried. The search is logarithmic unless many do.
+func (t *Tree[E]) Find(order func(E) int, matches func(E) bool) int {
+	for passed := 0; t != nil; {
+		o := order(t.entry)
+		if o < 0 {
+			t = t.child[left]
+			continue
+		}
+		if o == 0 {
+			if matches(t.entry) {
+				return passed + t.child[left].Len()
+			}
+			if i := t.child[left].Find(order, matches); i >= 0 {
+				return passed + i
 			}
 		}
-		n = n.child[sideOf(order)]
+		passed, t = passed+t.child[left].weight(), t.child[right]
 	}
-	return nil
+	return -1
 }
 
-// Insert returns t with one more entry. The key must be absent.
-func (t *Tree[K, V]) Insert(rank Rank, key K, value V) *Tree[K, V] {
-	leaf := &node[K, V]{Entry: Entry[K, V]{rank, key, value, t.serial}, red: true}
-	root := t.insert(t.root, leaf)
-	root.red = false
-	next := t.with(root, t.length+1)
-	next.serial++
-	return next
-}
-
-// Replace returns t with a new key and value in place of e's. The new key must
-// equal the old. e must come from t, or from an earlier version that shares it.
-func (t *Tree[K, V]) Replace(e *Entry[K, V], key K, value V) *Tree[K, V] {
-	root := t.root
-	for link := &root; ; {
-		order := t.orderAt(e, *link)
-		n := (*link).clone()
-		*link = n
-		if order == 0 {
-			n.Key, n.Value = key, value
-			return t.with(root, t.length)
+// Place returns the position at which a new entry keeps the order, given as to Find.
+func (t *Tree[E]) Place(order func(E) int) (position int) {
+	for t != nil {
+		if order(t.entry) < 0 {
+			t = t.child[left]
+		} else {
+			position, t = position+t.child[left].weight(), t.child[right]
 		}
-		link = &n.child[sideOf(order)]
 	}
+	return position
 }
 
-// Delete returns t without e, which must come from t, or from an earlier
-// version that shares it.
-func (t *Tree[K, V]) Delete(e *Entry[K, V]) *Tree[K, V] {
-	root, _ := t.remove(t.root, e)
-	return t.with(root, t.length-1)
+// Insert returns t with entry at position i, which may be Len.
+func (t *Tree[E]) Insert(i int, entry E) *Tree[E] {
+	if t == nil && i == 0 {
+		return &Tree[E]{size: 1, entry: entry}
+	}
+	side, within, _ := t.locate(i)
+	return balanced(t.entry, side, t.child[side].Insert(within, entry), t.child[1-side])
+}
+
+// Replace returns t with entry in place of the one at position i.
+func (t *Tree[E]) Replace(i int, entry E) *Tree[E] {
+	side, within, here := t.locate(i)
+	if here {
+		return join(entry, left, t.child[left], t.child[right])
+	}
+	return join(t.entry, side, t.child[side].Replace(within, entry), t.child[1-side])
+}
+
+// Delete returns t without the entry at position i.
+func (t *Tree[E]) Delete(i int) *Tree[E] {
+	side, within, here := t.locate(i)
+	switch after := t.child[right]; {
+	case !here:
+		return balanced(t.entry, side, t.child[side].Delete(within), t.child[1-side])
+	case after == nil:
+		return t.child[left]
+	default:
+		return balanced(after.At(0), right, after.Delete(0), t.child[left])
+	}
 }
 
 // All yields the entries in order, until yield returns false.
-func (t *Tree[K, V]) All(yield func(*Entry[K, V]) bool) { t.root.walk(yield) }
+func (t *Tree[E]) All(yield func(E) bool) { t.walk(yield) }
 
-// Split returns the entries whose Rank.Hash&bit is zero, and the others. It
-// takes linear time and never calls compare.
-func (t *Tree[K, V]) Split(bit uint64) (low, high *Tree[K, V]) {
-	var lows, highs []*Entry[K, V]
-	for e := range t.All {
-		if e.Rank.Hash&bit == 0 {
-			lows = append(lows, e)
-		} else {
-			highs = append(highs, e)
-		}
-	}
-	return t.subset(lows), t.subset(highs)
+func (t *Tree[E]) walk(yield func(E) bool) bool {
+	return t == nil || t.child[left].walk(yield) && yield(t.entry) && t.child[right].walk(yield)
 }
 
-// subset returns a tree of some of t's entries, given in order.
-func (t *Tree[K, V]) subset(entries []*Entry[K, V]) *Tree[K, V] {
-	if len(entries) == t.length {
+// Filter returns the entries for which keep is true, in linear time.
+func (t *Tree[E]) Filter(keep func(E) bool) *Tree[E] {
+	var kept []E
+	for entry := range t.All {
+		if keep(entry) {
+			kept = append(kept, entry)
+		}
+	}
+	if len(kept) == t.Len() {
 		return t // usual, since most trees hold one hash
 	}
-	return t.with(build(entries), len(entries))
+	return build(kept)
 }
 
-func (t *Tree[K, V]) with(root *node[K, V], length int) *Tree[K, V] {
-	return &Tree[K, V]{root: root, compare: t.compare, length: length, serial: t.serial}
+// build gives each node an allocation of its own, or it would keep its deleted
+// neighbours alive.
+func build[E any](entries []E) *Tree[E] {
+	if len(entries) == 0 {
+		return nil
+	}
+	middle := len(entries) / 2
+	return join(entries[middle], left, build(entries[:middle]), build(entries[middle+1:]))
 }
 
-// searchOrder compares a key with e by all that a search knows.
-func (t *Tree[K, V]) searchOrder(rank Rank, key K, e *Entry[K, V]) int {
-	if rank.Hash != e.Rank.Hash {
-		return cmp.Compare(rank.Hash, e.Rank.Hash)
-	}
-	if t.compare != nil {
-		if order := t.compare(key, e.Key); order != 0 {
-			return order
-		}
-	}
-	return cmp.Compare(rank.Tie, e.Rank.Tie)
+// join returns a new node with near on the given side, and far on the other.
+func join[E any](entry E, side int, near, far *Tree[E]) *Tree[E] {
+	t := &Tree[E]{size: near.Len() + far.Len() + 1, entry: entry}
+	t.child[side], t.child[1-side] = near, far
+	return t
 }
 
-func (t *Tree[K, V]) totalOrder(a, b *Entry[K, V]) int {
-	return cmp.Or(t.searchOrder(a.Rank, a.Key, b), cmp.Compare(a.serial, b.serial))
-}
-
-// orderAt compares e with n, on the way down to e. It returns 0 only at e.
-func (t *Tree[K, V]) orderAt(e *Entry[K, V], n *node[K, V]) int {
-	if n == nil {
-		panic("treebin: the entry is not in the tree, or the keys' Compare is not a consistent order")
+// balanced is join for subtrees that one entry may have put out of balance.
+func balanced[E any](entry E, side int, near, far *Tree[E]) *Tree[E] {
+	if far.weight() > near.weight() {
+		side, near, far = 1-side, far, near
 	}
-	if e.serial == n.serial {
-		return 0
+	if near.weight() <= maxRatio*far.weight() {
+		return join(entry, side, near, far)
 	}
-	return t.totalOrder(e, &n.Entry)
+	outer, inner := near.child[side], near.child[1-side]
+	if inner.weight() < doubleRatio*outer.weight() {
+		return join(near.entry, side, outer, join(entry, side, inner, far))
+	}
+	return join(inner.entry, side,
+		join(near.entry, side, outer, inner.child[side]),
+		join(entry, side, inner.child[1-side], far))
 }

@@ -8,11 +8,12 @@
 package xsync
 
 import (
-	"context"
-	"errors"
 	"iter"
+	"unsafe"
 
 	"github.com/concurrent/concurrent/chm"
+	"github.com/concurrent/concurrent/chm/internal/engine"
+	"github.com/concurrent/concurrent/chm/internal/typed"
 )
 
 // Map is a hash map that is safe for concurrent use. The zero value is an empty
@@ -32,6 +33,9 @@ const (
 	DeleteOp = ComputeOp(chm.Remove) // delete the key
 )
 
+// core returns the engine's map, which is all that there is in a chm.Map.
+func (m *Map[K, V]) core() *engine.Map { return (*engine.Map)(unsafe.Pointer(m)) }
+
 // Load returns the value for key, and whether it is present.
 func (m *Map[K, V]) Load(key K) (value V, ok bool) {
 	// Returning the call directly would pass the compiler's budget for inlining.
@@ -40,9 +44,7 @@ func (m *Map[K, V]) Load(key K) (value V, ok bool) {
 }
 
 // Store sets the value for key.
-func (m *Map[K, V]) Store(key K, value V) {
-	(*chm.Map[K, V])(m).Store(key, value)
-}
+func (m *Map[K, V]) Store(key K, value V) { typed.Store(m.core(), key, value) }
 
 // LoadOrStore returns the value for key and true if it is present. Otherwise it
 // stores value, and returns it and false.
@@ -53,42 +55,16 @@ func (m *Map[K, V]) LoadOrStore(key K, value V) (actual V, loaded bool) {
 // LoadAndStore stores value, and returns the previous value and true. Unlike
 // [chm.Map.Swap], it returns the given value and false if there was none.
 func (m *Map[K, V]) LoadAndStore(key K, value V) (actual V, loaded bool) {
-	if actual, loaded = (*chm.Map[K, V])(m).Swap(key, value); !loaded {
-		actual = value
-	}
-	return actual, loaded
+	return typed.Swap(m.core(), key, value, value)
 }
 
 // LoadAndDelete deletes key, and returns its value and whether it was present.
 func (m *Map[K, V]) LoadAndDelete(key K) (value V, loaded bool) {
-	return (*chm.Map[K, V])(m).LoadAndDelete(key)
+	return typed.Delete[K, V](m.core(), key, engine.Ignore)
 }
 
 // Delete deletes key.
-func (m *Map[K, V]) Delete(key K) {
-	(*chm.Map[K, V])(m).Delete(key)
-}
-
-var errCancelled = errors.New("xsync: the loader cancelled")
-
-// LoadOrCompute returns the value for key and true if it is present. Otherwise
-// it stores the result of valueFn, and returns it and false. If valueFn cancels,
-// nothing is stored and the result is the zero value and false.
-//
-// valueFn runs with no lock held, as in [chm.Map.LoadOrCompute]: only other
-// writers of key wait for it.
-func (m *Map[K, V]) LoadOrCompute(key K, valueFn func() (newValue V, cancel bool)) (value V, loaded bool) {
-	if value, loaded = m.Load(key); loaded {
-		return value, true // a hit pays for no closure and no context
-	}
-	value, loaded, _ = (*chm.Map[K, V])(m).LoadOrComputeContext(context.Background(), key, func(context.Context) (V, error) {
-		if value, cancel := valueFn(); !cancel {
-			return value, nil
-		}
-		return *new(V), errCancelled
-	})
-	return value, loaded
-}
+func (m *Map[K, V]) Delete(key K) { typed.Delete[K, V](m.core(), key, engine.Detach) }
 
 // Compute calls valueFn once, and applies its result to key atomically. ok
 // reports whether key is present afterwards. actual is its value if so, and
@@ -96,59 +72,45 @@ func (m *Map[K, V]) LoadOrCompute(key K, valueFn func() (newValue V, cancel bool
 //
 // valueFn runs under a bin's lock, so it must not write to the map.
 func (m *Map[K, V]) Compute(key K, valueFn func(oldValue V, loaded bool) (newValue V, op ComputeOp)) (actual V, ok bool) {
-	var previous V
-	actual, ok = (*chm.Map[K, V])(m).Compute(key, func(old V, loaded bool) (V, chm.Op) {
-		previous = old
-		value, op := valueFn(old, loaded)
-		return value, chm.Op(op)
-	})
-	if !ok {
-		return previous, false
-	}
-	return actual, true
+	return typed.Compute(m.core(), key, valueFn, true)
 }
 
 // ComputeRange calls f at most once for each key, and applies its result to
 // that key atomically. f runs under a bin's lock, so it must not write to the map.
 func (m *Map[K, V]) ComputeRange(f func(key K, value V) (newValue V, op ComputeOp)) {
-	(*chm.Map[K, V])(m).ComputeAll(func(key K, old V) (V, chm.Op, bool) {
+	typed.ComputeAll(m.core(), func(key K, old V) (V, chm.Op, bool) {
 		value, op := f(key, old)
 		return value, chm.Op(op), false
-	})
+	}, nil, nil)
 }
 
 // DeleteMatching deletes each entry for which f returns delete, atomically for
 // each key, and returns how many it deleted. It ends after the entry for which
 // f returns stop. f runs under a bin's lock, so it must not write to the map.
 func (m *Map[K, V]) DeleteMatching(f func(key K, value V) (delete, stop bool)) int {
-	deleted := 0
-	(*chm.Map[K, V])(m).ComputeAll(func(key K, value V) (V, chm.Op, bool) {
+	return typed.ComputeAll(m.core(), func(key K, value V) (V, chm.Op, bool) {
 		matches, stop := f(key, value)
-		if !matches {
-			return value, chm.Keep, stop
+		if matches {
+			return value, chm.Remove, stop
 		}
-		deleted++
-		return value, chm.Remove, stop
-	})
-	return deleted
+		return value, chm.Keep, stop
+	}, nil, nil)
 }
 
 // Range calls f for each entry until f returns false. It holds no lock, so f
 // may use the map freely, and it visits no key twice.
-func (m *Map[K, V]) Range(f func(key K, value V) bool) {
-	(*chm.Map[K, V])(m).Range(f)
-}
+func (m *Map[K, V]) Range(f func(key K, value V) bool) { typed.Drive(typed.All[K, V](m.core()), f) }
 
 // RangeRelaxed is [Map.Range], which is already lock-free.
 func (m *Map[K, V]) RangeRelaxed(f func(key K, value V) bool) {
-	(*chm.Map[K, V])(m).Range(f)
+	typed.Drive(typed.All[K, V](m.core()), f)
 }
 
 // All returns [Map.Range] as an iterator.
-func (m *Map[K, V]) All() iter.Seq2[K, V] { return m.Range }
+func (m *Map[K, V]) All() iter.Seq2[K, V] { return typed.All[K, V](m.core()) }
 
 // AllRelaxed is [Map.All], which is already lock-free.
-func (m *Map[K, V]) AllRelaxed() iter.Seq2[K, V] { return m.Range }
+func (m *Map[K, V]) AllRelaxed() iter.Seq2[K, V] { return typed.All[K, V](m.core()) }
 
 // Clear deletes every entry.
 func (m *Map[K, V]) Clear() { (*chm.Map[K, V])(m).Clear() }

@@ -1,19 +1,37 @@
-// Package escape keeps values off the heap where the compiler cannot see that
-// nothing retains them.
+// Package escape tells escape analysis what code without types does with a
+// pointer. Its functions are generic so that they inline in any package.
 package escape
 
-import "unsafe"
+import (
+	"unsafe"
 
-// Hide returns *p in a way that escape analysis cannot follow. What the result
-// points to may be on the caller's stack, so it must not outlive the caller, be
-// stored in the heap, or reach user code.
+	"github.com/concurrent/concurrent/internal/seam"
+)
+
+// Hide returns p in a way that escape analysis cannot follow. The result may
+// point to the caller's stack, so it must not outlive the caller or be stored in
+// the heap. The same holds for the pointers in *p, unless they were given to
+// [Contents].
 //
 // No call may come between the two lines, for it could move the stack and leave
 // the address stale. The directives keep instrumentation from adding one.
 //
 //go:norace
 //go:nocheckptr
-func Hide[T any](p *T) T {
+func Hide[P unsafe.Pointer](p P) unsafe.Pointer {
+	if seam.Scheduled {
+		return unsafe.Pointer(p) // the scheduler keeps the addresses that it sees
+	}
 	address := uintptr(unsafe.Pointer(p))
-	return **(**T)(unsafe.Pointer(&address))
+	return *(*unsafe.Pointer)(unsafe.Pointer(&address))
+}
+
+// nowhere is always nil, which the compiler cannot know.
+var nowhere unsafe.Pointer
+
+// Contents moves whatever *p points to off the stack, as storing *p would.
+func Contents[T any](p *T) {
+	if nowhere != nil {
+		*(*T)(nowhere) = *p
+	}
 }

@@ -6,30 +6,37 @@ import (
 	"unsafe"
 
 	"github.com/zeebo/xxh3"
-
-	"github.com/concurrent/concurrent/internal/seam"
 )
 
 // Most of the time that a look-up spends on a string goes to branches on its
 // length, which varies from key to key. So strings of 4 to 16 bytes, and those
 // of 17 to 64, are each read as four pieces that overlap as much as need be.
 const (
-	maxSmall  = 16
-	maxMedium = 64
-	// maxXXH3 is the longest input for xxh3. Beyond it the seeded form is slower
-	// than maphash, and has inputs that collide under many seeds.
+	maxSmall = 16
+	maxShort = 64
+	// maxXXH3 is the most that xxh3 gets at once. Beyond it, the seeded form has
+	// inputs that collide under many seeds.
 	maxXXH3 = 240
 )
 
-// secrets keep the products in short unpredictable, and tell its pieces apart.
-var secrets = func() (s [8]uint64) {
-	for i := range s {
-		if s[i] = fold(uint64(i+1)*mixA, mixB); !seam.Scheduled {
-			s[i] = seam.Rand()
-		}
+var processSeed = maphash.MakeSeed()
+
+// Bytes hashes with xxh3.
+func Bytes(s string, seed uint64) uint64 {
+	for ; len(s) > maxXXH3; s = s[maxXXH3:] {
+		seed = xxh3.HashStringSeed(s[:maxXXH3], seed)
 	}
-	return s
-}()
+	return xxh3.HashStringSeed(s, seed)
+}
+
+// long hashes a string of more than maxShort bytes. With AES instructions maphash
+// is the quicker, since it mispredicts less on lengths that vary.
+func long(s string, seed uint64) uint64 {
+	if !hasAES {
+		return Bytes(s, seed)
+	}
+	return fold(maphash.Comparable(processSeed, s)^seed, mixB)
+}
 
 // readTiny reads all of 1 to 3 bytes.
 func readTiny(p unsafe.Pointer, n int) uint64 {
@@ -48,31 +55,13 @@ func read64(p unsafe.Pointer, at int) uint64 {
 func smallStep(n int) int  { return n >> 3 << 2 }
 func mediumStep(n int) int { return (n - 1) >> 5 << 4 }
 
-// long hashes a string that is not short. With lengths that vary, maphash
-// mispredicts less than xxh3.
-func (h *Hasher) long(s string) uint64 { return fold(maphash.Comparable(processSeed, s)^h.seed, mixB) }
-
-// memory hashes a run of plain memory, whose size is the same for every key.
-func (h *Hasher) memory(p unsafe.Pointer, size uintptr) uint64 {
-	s := unsafe.String((*byte)(p), size)
-	switch {
-	case isShort(s):
-		return h.short(s)
-	case size <= maxXXH3:
-		return xxh3.HashStringSeed(s, h.seed)
-	}
-	return h.long(s)
-}
-
-// isShort reports whether s is for short and EqualShort, which make no calls and
-// so need no stack frame.
-func isShort(s string) bool { return len(s) <= maxMedium }
-
-// short hashes a short string.
-func (h *Hasher) short(s string) uint64 {
+// String hashes a key of ClassString.
+func String(s string, seed uint64) uint64 {
 	p, n := unsafe.Pointer(unsafe.StringData(s)), len(s)
 	var sum uint64
 	switch {
+	case n > maxShort:
+		return long(s, seed)
 	case n > maxSmall:
 		step := mediumStep(n)
 		sum = fold(read64(p, 0)^secrets[0], read64(p, 8)^secrets[1]) +
@@ -85,15 +74,17 @@ func (h *Hasher) short(s string) uint64 {
 	case n > 0:
 		sum = fold(readTiny(p, n)^secrets[0], secrets[1])
 	}
-	return fold(sum^h.seed^uint64(n), mixB)
+	return fold(sum^seed^uint64(n), mixB)
 }
 
-// EqualShort is a == b for a short a, with the branches that short has just taken.
-func EqualShort(a, b string) bool {
+// EqualStrings is a == b, with the branches that String has just taken on a.
+func EqualStrings(a, b string) bool {
 	p, q, n := unsafe.Pointer(unsafe.StringData(a)), unsafe.Pointer(unsafe.StringData(b)), len(a)
 	switch {
 	case n != len(b):
 		return false
+	case n > maxShort:
+		return a == b
 	case n > maxSmall:
 		step := mediumStep(n)
 		return same[[16]byte](p, q, 0) && same[[16]byte](p, q, step) &&
@@ -109,3 +100,7 @@ func EqualShort(a, b string) bool {
 func same[Piece comparable](p, q unsafe.Pointer, at int) bool {
 	return *(*Piece)(unsafe.Add(p, at)) == *(*Piece)(unsafe.Add(q, at))
 }
+
+func hashString(key unsafe.Pointer, seed uint64) uint64 { return String(*(*string)(key), seed) }
+
+func equalStrings(a, b unsafe.Pointer) bool { return EqualStrings(*(*string)(a), *(*string)(b)) }

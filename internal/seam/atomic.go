@@ -5,6 +5,7 @@ package seam
 import (
 	"sync"
 	"sync/atomic"
+	"unsafe"
 )
 
 // Scheduled reports whether the deterministic scheduler drives this build.
@@ -20,3 +21,8 @@ type (
 	Pointer[T any] = atomic.Pointer[T]
 	Mutex          = sync.Mutex
 )
+
+// Load is word.Load, in a form that inlines in any package.
+func Load[P *Uint64](word P) uint64 {
+	return atomic.LoadUint64((*uint64)(unsafe.Pointer((*Uint64)(word))))
+}

@@ -23,6 +23,9 @@ type (
 	Uint64 = integer[uint64, atomic.Uint64, *atomic.Uint64]
 )
 
+// Load is word.Load.
+func Load(word *Uint64) uint64 { return word.Load() }
+
 // Bool is a scheduled atomic.Bool.
 type Bool struct {
 	cell[bool, atomic.Bool, *atomic.Bool]

@@ -13,8 +13,8 @@ import (
 // threads all stores and atomics of a function on one chain, and moves no
 // load across a link of it.
 
-// ReadFence keeps earlier plain reads before the next atomic load.
-func ReadFence() {}
+// Reload loads word after all earlier plain reads.
+func Reload[P *Uint64](word P) uint64 { return Load((*Uint64)(word)) }
 
 // Publish stores value after all earlier writes, and before all later ones.
 // Only one goroutine at a time may publish to a word.

@@ -4,8 +4,8 @@ package seam
 
 import "github.com/concurrent/concurrent/internal/sched"
 
-// ReadFence does nothing, as the scheduler keeps all accesses in order.
-func ReadFence() {}
+// Reload is a load, since the scheduler keeps reads in order.
+func Reload(word *Uint64) uint64 { return word.Load() }
 
 // Publish stores value, and notes that the store may be a plain one that is
 // still buffered; see [sched.RequireDrained].

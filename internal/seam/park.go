@@ -118,10 +118,16 @@ type Pool[T any] struct{ pool sync.Pool }
 
 // Get returns a recycled value as it was put, or a new zero one.
 func (p *Pool[T]) Get() *T {
-	if value, ok := p.pool.Get().(*T); ok {
+	if value := p.Take(); value != nil {
 		return value
 	}
 	return new(T)
+}
+
+// Take returns a recycled value, or nil.
+func (p *Pool[T]) Take() *T {
+	value, _ := p.pool.Get().(*T)
+	return value
 }
 
 // Put recycles a value that nobody refers to any more.

@@ -55,11 +55,11 @@ func (PendingWake) Wake() {}
 
 // Pool gives each thread back what it put last in this run, which needs no step
 // and makes reuse as eager as it can be.
-type Pool[T any] struct{}
+type Pool[T any] struct{ _ byte }
 
 type poolSlot struct {
 	thread int
-	of     any // a nil *T
+	pool   unsafe.Pointer
 }
 
 var pooled = map[poolSlot]any{}
@@ -67,21 +67,28 @@ var pooled = map[poolSlot]any{}
 func init() { sched.BeforeRun(func() { clear(pooled) }) }
 
 // Get returns a recycled value, or a new zero one.
-func (*Pool[T]) Get() *T {
-	if sched.Active() {
-		slot := poolSlot{sched.ThreadID(), (*T)(nil)}
-		if value, ok := pooled[slot].(*T); ok {
-			delete(pooled, slot)
-			return value
-		}
+func (p *Pool[T]) Get() *T {
+	if value := p.Take(); value != nil {
+		return value
 	}
 	return new(T)
 }
 
+// Take returns a recycled value, or nil.
+func (p *Pool[T]) Take() *T {
+	if !sched.Active() {
+		return nil
+	}
+	slot := poolSlot{sched.ThreadID(), unsafe.Pointer(p)}
+	value, _ := pooled[slot].(*T)
+	delete(pooled, slot)
+	return value
+}
+
 // Put recycles a value.
-func (*Pool[T]) Put(value *T) {
+func (p *Pool[T]) Put(value *T) {
 	if sched.Active() {
-		pooled[poolSlot{sched.ThreadID(), (*T)(nil)}] = value
+		pooled[poolSlot{sched.ThreadID(), unsafe.Pointer(p)}] = value
 	}
 }
 

@@ -16,9 +16,9 @@ func RacyRead[T any](src *T) T { return *src }
 //go:norace
 func RacyWrite[T any](dst *T, value T) { *dst = value }
 
-// RacyCopy is RacyRead into *dst, which is the caller's own. Go's memory model
-// lets a large copy be split only into words, so an aligned scalar inside it is
-// still read whole.
+// RacyCopy is RacyRead or RacyWrite, from one place in memory to another. Go's
+// memory model lets a large copy be split only into words, so an aligned scalar
+// inside it is still read whole.
 //
 //go:norace
 func RacyCopy[T any](dst, src *T) {
@@ -26,8 +26,10 @@ func RacyCopy[T any](dst, src *T) {
 	(*[1]T)(unsafe.Pointer(dst))[0] = *src
 }
 
-// RacyEqual compares *src, which a writer may be changing, with the caller's
-// own *want. The caller must validate the answer.
+// RacyClear zeroes *dst, as RacyWrite would.
 //
 //go:norace
-func RacyEqual(src, want *[16]byte) bool { return *src == *want }
+func RacyClear[T any](dst *T) {
+	var zero T
+	*dst = zero
+}

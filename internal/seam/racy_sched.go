@@ -22,11 +22,11 @@ func RacyRead[T any](src *T) T {
 	return *value
 }
 
-// RacyCopy is RacyRead into *dst.
-func RacyCopy[T any](dst, src *T) { *dst = RacyRead(src) }
+// RacyCopy treats both places as shared.
+func RacyCopy[T any](dst, src *T) { RacyWrite(dst, RacyRead(src)) }
 
-// RacyEqual compares a RacyRead of src with *want.
-func RacyEqual(src, want *[16]byte) bool { return RacyRead(src) == *want }
+// RacyClear is RacyWrite of the zero value.
+func RacyClear[T any](dst *T) { RacyWrite(dst, *new(T)) }
 
 // RacyWrite sets *dst in two steps, so that a reader can come between them.
 func RacyWrite[T any](dst *T, value T) {

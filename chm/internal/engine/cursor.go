@@ -1,0 +1,125 @@
+package engine
+
+import (
+	"unsafe"
+
+	"github.com/concurrent/concurrent/chm/internal/bin"
+)
+
+// Cursor is a writer's place in the map. Lock sets it, and then one of Put, Remove
+// and Release ends the write.
+type Cursor struct {
+	bin.Cursor
+	m     *Map
+	table *Table
+}
+
+func (c *Cursor) aim(t *Table) { c.table, c.Scheme = t, &t.Shared.Scheme }
+
+// Lock locks key's bin and searches it. policy says what to do about a running
+// load of the key.
+func (m *Map) Lock(c *Cursor, types bin.Types, key unsafe.Pointer, policy Policy) {
+	for {
+		t := m.root.Load()
+		if t == nil {
+			t = m.rootOrNew(types)
+		}
+		hash := t.Shared.Hash(key)
+		c.m, c.Hash = m, hash
+		c.aim(t)
+		if h := guess(t, hash); (h == nil || !c.TryLock(h)) && !c.lockBin() {
+			continue
+		}
+		if c.Search(key); c.Entry != nil {
+			return
+		}
+		if t.Shared.gen.loads.Load() != nil && !c.meetLoad(key, policy) {
+			continue
+		}
+		if t.Shared.Layout.Keys.Inexact {
+			c.divertNaN(key)
+		}
+		return
+	}
+}
+
+// lockBin locks the bin of c.Hash, wherever a resize has taken it. It reports false
+// if that resize is over, and the caller must start again from the root.
+func (c *Cursor) lockBin() bool {
+	for {
+		b := c.table.Bin(c.Hash)
+		h := b.Load()
+		if h == nil {
+			h = headFor(c.table, c.Hash)
+		} else if node := c.table.Forwarded(h); node != nil {
+			next := node.Next()
+			if next == nil {
+				return false
+			}
+			c.aim(next)
+			continue
+		}
+		if lock := h.Lock(); !lock.TryLockAt(lock.Load()) {
+			c.m.spread(c.table)
+			c.await(h)
+		}
+		if c.Adopt(b, h) {
+			return true
+		}
+	}
+}
+
+// divertNaN takes the cursor of an absent key to the bin for NaN keys, if the key
+// is unequal to itself.
+func (c *Cursor) divertNaN(key unsafe.Pointer) {
+	var ordinary bool
+	if c.Guard(func() { ordinary = c.Scheme.Layout.Keys.Equal(key, key) }); ordinary {
+		return
+	}
+	metNaNKey.Hit()
+	c.Release()
+	c.aim(nanKeysOf(c.table))
+	c.lockBin()
+}
+
+// Put stores a copy of entry, whose key is the cursor's, and unlocks.
+func (c *Cursor) Put(entry unsafe.Pointer) {
+	if c.Entry != nil {
+		c.Replace(entry)
+		c.Release()
+		return
+	}
+	c.Insert(entry)
+	c.commit(1)
+}
+
+// Remove deletes the cursor's entry and unlocks.
+func (c *Cursor) Remove() {
+	c.Cursor.Remove()
+	c.commit(-1)
+}
+
+// Release unlocks a bin that has as many entries as before.
+func (c *Cursor) Release() {
+	c.Unlock()
+	if c.m.resizing() { // it may have been waiting for this bin
+		c.m.resize()
+	}
+}
+
+// commit unlocks a bin that has gained delta entries. Then it counts them, and
+// resizes if need be.
+func (c *Cursor) commit(delta int) {
+	c.Unlock()
+	m, t := c.m, c.table
+	count := &t.Shared.gen.count
+	var due bool
+	if total, ok := count.addAlone(delta); ok {
+		due = total > t.Shared.capacity || delta < 0 && isSparse(t, total) && m.mayShrink(t)
+	} else {
+		due = c.sampled(count.addStriped(delta))
+	}
+	if due || m.resizing() {
+		m.resize()
+	}
+}

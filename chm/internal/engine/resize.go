@@ -1,0 +1,136 @@
+package engine
+
+import (
+	"github.com/concurrent/concurrent/chm/internal/bin"
+	"github.com/concurrent/concurrent/chm/internal/limits"
+	"github.com/concurrent/concurrent/forwarding"
+	"github.com/concurrent/concurrent/internal/seam"
+	"github.com/concurrent/concurrent/internal/testmode"
+)
+
+type resize = forwarding.Resize[bin.Head, Shared]
+
+// sampled reports whether this write should sum the stripes of the count. That
+// reads every writer's line, so only about 64 do in as many writes as there are
+// bins. A table too small for that to be timely is caught when a chain grows.
+func (c *Cursor) sampled(stripes int) bool {
+	bins := c.table.Len()
+	period := uint64(max(8*stripes, bins/64))
+	return (c.Version()+c.Hash>>32)&(period-1) == 0 || c.Lengthened && bins < 64*stripes || testmode.Tiny
+}
+
+// spread follows a collision between writers. A small table then grows whatever
+// its load, or a few busy keys would share one or two locks for good.
+func (m *Map) spread(t *Table) {
+	if t.Len() < limits.MinSharedBins && (m.config == nil || m.config.minBins == 0) {
+		t.Shared.gen.contended.Store(true)
+		m.resize()
+	}
+}
+
+func (m *Map) resizing() bool {
+	t := m.root.Load()
+	return t != nil && t.Resize() != nil
+}
+
+// resize begins a resize of the root table if one is due, and helps with one
+// stride. It reports whether it moved anything.
+//
+// Only the root is resized, and a table becomes the root when its predecessor
+// is empty, so no bin is moved before it has been filled.
+//
+// A callback that keeps its bin for long holds a resize up, and the table may be
+// far too small by then. The write that finds it so does not stop at one stride,
+// since no more writes may come, and reads would stay slow for good.
+func (m *Map) resize() (progressed bool) {
+	for catchingUp := false; ; {
+		t := m.root.Load()
+		if t == nil {
+			return progressed
+		}
+		r := t.Resize()
+		if r == nil {
+			if r = m.beginResize(t); r == nil {
+				return progressed
+			}
+		}
+		next, moved, finished := r.Next(), 0, false
+		if next != nil {
+			mv := mover{from: t, to: next, forwardingNode: r.Head()}
+			moved, finished = r.Help(mv.move)
+		}
+		progressed = progressed || moved > 0
+		if finished {
+			// Writes during the move may have made the next one due.
+			m.finishResize(t, next)
+			continue
+		}
+		entries := t.Shared.gen.count.sum()
+		if catchingUp = catchingUp || entries/2 > t.Shared.capacity; catchingUp && moved > 0 {
+			caughtUp.Hit()
+			continue
+		}
+		if moved == 0 && !r.Deferred() && entries > t.Shared.capacity+t.Shared.capacity/2 {
+			// The helper with the last stride has lost its processor, and
+			// chains are growing. Let it run.
+			yieldedToMover.Hit()
+			seam.Yield()
+		}
+		return progressed
+	}
+}
+
+// beginResize returns nil if no resize of t is due, or another writer began it.
+func (m *Map) beginResize(t *Table) *resize {
+	s, bins := &t.Shared, t.Len()
+	switch entries := s.gen.count.sum(); {
+	case entries > s.capacity && bins < maxBins, bins < limits.MinSharedBins && s.gen.contended.Load():
+		if bins *= 2; bins < leapBins && !testmode.Tiny || entries/2 > s.capacity && bins < maxBins {
+			grewFourfold.Hit()
+			bins *= bin.MaxWays / 2
+		}
+	case isSparse(t, entries) && m.mayShrink(t):
+		bins /= 2
+	default:
+		return nil
+	}
+	return t.Begin(bins, limits.SlabBins, func() *Table {
+		next := newTable(s.Layout, bins, s.Seed, s.gen)
+		if bins > t.Len() {
+			inheritSlabs(next, t)
+		}
+		return next
+	})
+}
+
+// finishResize makes next the root, and only then cuts the old table's link to it:
+// whoever finds the link cut starts again from the root, and must get further.
+func (m *Map) finishResize(t, next *Table) {
+	switch {
+	case !m.root.CompareAndSwap(t, next):
+		clearedMidResize.Hit()
+	case next.Len() > t.Len():
+		grew.Hit()
+		m.grows.Add(uint32(next.Len() / t.Len() / 2))
+	default:
+		shrank.Hit()
+		m.shrinks.Add(1)
+	}
+	t.Resize().End()
+}
+
+// settle follows one call that may have removed enough for many strides, and many
+// halvings. It helps with about as many strides as the call has visited bins.
+func (m *Map) settle(strides int) {
+	for ; m.resize() && strides > 1; strides-- {
+		if t := m.root.Load(); t == nil || !isSparse(t, t.Shared.gen.count.sum()) {
+			return
+		}
+	}
+}
+
+// mayShrink spares small tables: halving one frees little, and a map that is
+// filled and emptied over and over would pay for it every time.
+func (m *Map) mayShrink(t *Table) bool {
+	return t.Len() > max(m.minBins(), limits.MinSharedBins) && (m.config == nil || !m.config.growOnly)
+}

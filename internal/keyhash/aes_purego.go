@@ -1,0 +1,5 @@
+//go:build purego
+
+package keyhash
+
+var hasAES = false

@@ -1,0 +1,87 @@
+package keyhash
+
+import (
+	"reflect"
+	"unsafe"
+
+	"github.com/concurrent/concurrent/internal/escape"
+	"github.com/concurrent/concurrent/internal/typecache"
+)
+
+// withMethods stands for any interface type that has methods. All have the same
+// two words, and converting one to any looks at nothing else.
+type withMethods interface{ method() }
+
+// words returns an interface's type and data.
+func words(value *any) *[2]unsafe.Pointer { return (*[2]unsafe.Pointer)(unsafe.Pointer(value)) }
+
+// typeOfTypes is the dynamic type of a reflect.Type, the commonest pointer in an
+// interface key.
+var typeOfTypes = words(new(any(reflect.TypeFor[int]())))[0]
+
+// Interface hashes a key of ClassInterface.
+func Interface(key any, seed uint64) uint64 {
+	w := words(&key)
+	if w[0] == typeOfTypes {
+		return Word(uint64(uintptr(w[1])), seed)
+	}
+	switch held := key.(type) {
+	case string:
+		return String(held, seed)
+	case int:
+		return Word(uint64(held), seed)
+	}
+	return digestDynamic(key, seed, false)
+}
+
+// EqualInterfaces is a == b, with the branches that Interface has just taken.
+func EqualInterfaces(a, b any) bool {
+	switch x := a.(type) {
+	case string:
+		y, ok := b.(string)
+		return ok && EqualStrings(x, y)
+	case int:
+		y, ok := b.(int)
+		return ok && x == y
+	}
+	return a == b
+}
+
+func hashInterface[I any](key unsafe.Pointer, seed uint64) uint64 { return Interface(*(*I)(key), seed) }
+
+func equalInterfaces[I any](a, b unsafe.Pointer) bool { return EqualInterfaces(*(*I)(a), *(*I)(b)) }
+
+// dynamicType describes a type that has been met inside an interface.
+type dynamicType struct {
+	*parts      // nil if it is not comparable
+	inWord bool // the interface holds the value itself, not a pointer to it
+}
+
+var dynamicTypes typecache.Cache[dynamicType]
+
+func analyseDynamic(t reflect.Type) *dynamicType {
+	if !t.Comparable() {
+		return new(dynamicType)
+	}
+	inWord := t.Size() == unsafe.Sizeof(uintptr(0)) && words(new(reflect.Zero(t).Interface()))[1] == nil
+	return &dynamicType{partsOf(t), inWord}
+}
+
+// digestDynamic hashes what an interface holds, and its type too: keys such as a
+// context's differ in nothing else.
+func digestDynamic(value any, seed uint64, second bool) uint64 {
+	if value == nil {
+		return Word(uint64(0), seed)
+	}
+	w := *words(&value)
+	word := uint64(uintptr(w[1]))
+	switch d := dynamicTypes.Get(reflect.TypeOf(value), analyseDynamic); {
+	case d.parts == nil:
+		_ = map[any]bool{}[value] // panics as a built-in map does
+	case !d.inWord:
+		word = d.digest(escape.Hide(w[1]), seed, second)
+	case len(d.list) == 0: // a blank field
+		word = 0
+	}
+	return Pair(uint64(uintptr(w[0])), word, seed)
+}
