@@ -65,9 +65,9 @@ func TestDumpNamesAClassMonitorByItsAddress(t *testing.T) {
 func TestDumpDoesNotTakeABinsVersionForAnOwner(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var bin binlock.Word
-		bin.Lock()
+		bin.InitLocked()
 		repeat(14, bin.Advance)
-		blocked := spawn(func() { _ = bin.LockContext(t.Context()) })
+		blocked := spawn(func() { _ = bin.Enter(t.Context()) })
 		assert.Contains(t, dump(t), fmt.Sprintf("map bin %p: held; blocked: %d\n", &bin, blocked))
 	})
 }
