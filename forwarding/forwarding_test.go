@@ -19,10 +19,14 @@ type bucket []uint64
 
 type table = forwarding.Table[bucket, string]
 
-var marker = new(bucket)
-
 func newTable(bins int) *table {
-	return forwarding.NewTable[bucket, string](make([]seam.Pointer[bucket], bins))
+	t := new(table)
+	t.Init(make([]seam.Pointer[bucket], bins))
+	return t
+}
+
+func begin(t *table, bins, stride int) *forwarding.Resize[bucket, string] {
+	return t.Begin(bins, stride, func() *table { return newTable(bins) })
 }
 
 func TestTablesRefuseImpossibleSizes(t *testing.T) {
@@ -31,23 +35,33 @@ func TestTablesRefuseImpossibleSizes(t *testing.T) {
 			func() { newTable(bins) })
 	}
 	one := newTable(1)
-	assert.Panics(t, func() { one.Shrink("", 1) })
-	assert.Panics(t, func() { one.Grow("", 0) })
-	assert.NotNil(t, one.Grow("", 1), "a refused resize leaves the table usable")
+	assert.Panics(t, func() { begin(one, 0, 1) })
+	assert.Panics(t, func() { begin(one, 2, 0) })
+	assert.NotNil(t, begin(one, 2, 1), "a refused resize leaves the table usable")
 }
 
 func TestOnlyOneResizeBegins(t *testing.T) {
 	from := newTable(4)
-	r := from.Grow("seed", 1)
-	assert.Nil(t, from.Shrink("", 1))
+	r := begin(from, 8, 1)
+	assert.Nil(t, begin(from, 2, 1))
 	assert.Same(t, r, from.Resize())
-	assert.Equal(t, 8, from.Next().Len())
-	assert.Equal(t, "seed", from.Next().Shared)
+	assert.Equal(t, 8, r.Next().Len())
+}
+
+func TestForwardingNodeLeadsToTheNextTableUntilTheEnd(t *testing.T) {
+	from := newTable(1)
+	assert.Nil(t, from.Forwarded(new(bucket)))
+	r := begin(from, 2, 1)
+	assert.Nil(t, from.Forwarded(new(bucket)))
+	node := from.Forwarded(r.Head())
+	assert.Equal(t, 2, node.Next().Len())
+	r.End()
+	assert.Nil(t, node.Next())
 }
 
 func TestHelpersMoveEachUnitOnceAndOneFinishes(t *testing.T) {
 	const units, stride = 1024, 7
-	r := newTable(units).Grow("", stride)
+	r := begin(newTable(units), 2*units, stride)
 	var tries [units]atomic.Int32
 	var finishers atomic.Int32
 	var wg sync.WaitGroup
@@ -75,7 +89,7 @@ func TestHelpersMoveEachUnitOnceAndOneFinishes(t *testing.T) {
 }
 
 func TestAPanicGivesBackTheRestOfTheStride(t *testing.T) {
-	r := newTable(4).Grow("", 4)
+	r := begin(newTable(4), 8, 4)
 	var moved []int
 	failing := true
 	move := func(unit int) bool {
@@ -106,14 +120,16 @@ func step(root *table, shrink bool) *table {
 	switch {
 	case root.Resize() != nil:
 	case shrink && root.Len() > 1:
-		root.Shrink("", 1)
+		begin(root, root.Len()/2, 1)
+	case root.Len() == 2:
+		begin(root, 8, 1)
 	default:
-		root.Grow("", 1)
+		begin(root, 2*root.Len(), 1)
 	}
 	r := root.Resize()
 	_, finished := r.Help(func(unit int) bool {
 		for i := unit; i < root.Len(); i += min(root.Len(), r.Next().Len()) {
-			if b := root.Bin(uint64(i)).Swap(marker); b != nil {
+			if b := root.Bin(uint64(i)).Swap(r.Head()); b != nil {
 				for _, hash := range *b {
 					add(r.Next(), hash)
 				}
@@ -122,13 +138,14 @@ func step(root *table, shrink bool) *table {
 		return true
 	})
 	if finished {
+		defer r.End()
 		return r.Next()
 	}
 	return root
 }
 
 func TestTraversalMeetsEachHashOnceAcrossAnyResizes(t *testing.T) {
-	var followed, shared int
+	var followed, shared, late int
 	rapid.Check(t, func(t *rapid.T) {
 		root := newTable(1 << rapid.IntRange(0, 3).Draw(t, "log2 bins"))
 		hashes := rapid.SliceOfDistinct(rapid.Uint64Max(255), rapid.ID).Draw(t, "hashes")
@@ -137,35 +154,33 @@ func TestTraversalMeetsEachHashOnceAcrossAnyResizes(t *testing.T) {
 		}
 		var met []uint64
 		steps := 200 // or the traversal could chase the resizes for ever
-		var visit func(*table, forwarding.Part) bool
-		visit = func(at *table, p forwarding.Part) bool {
+		current := func() *table { late++; return root }
+		visit := func(at *table, p forwarding.Part, b *bucket) forwarding.Outcome {
 			for range min(rapid.IntRange(0, 6).Draw(t, "steps"), steps) {
 				root = step(root, rapid.Bool().Draw(t, "shrink"))
 				steps--
 			}
-			switch b := at.Bin(p.Index).Load(); b {
-			case nil:
-			case marker:
+			if at.Bin(p.Index).Load() != b {
 				followed++
-				return at.Follow(p, visit)
-			default:
-				if at.Shares(p) {
-					shared++
-				}
-				for _, hash := range *b {
-					if !at.Shares(p) || p.Holds(hash) {
-						met = append(met, hash)
-					}
+				return forwarding.Changed
+			}
+			if at.Shares(p) {
+				shared++
+			}
+			for _, hash := range *b {
+				if !at.Shares(p) || p.Holds(hash) {
+					met = append(met, hash)
 				}
 			}
-			return true
+			return forwarding.Visited
 		}
 		start := root
 		for i := range uint64(start.Len()) {
-			visit(start, start.Part(i))
+			require.True(t, start.Traverse(forwarding.Part{Index: i, Mask: start.Mask()}, current, visit))
 		}
 		require.ElementsMatch(t, hashes, met)
 	})
 	assert.Positive(t, followed)
 	assert.Positive(t, shared)
+	assert.Positive(t, late)
 }

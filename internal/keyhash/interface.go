@@ -77,7 +77,7 @@ func digestDynamic(value any, seed uint64, second bool) uint64 {
 	word := uint64(uintptr(w[1]))
 	switch d := dynamicTypes.Get(reflect.TypeOf(value), analyseDynamic); {
 	case d.parts == nil:
-		_ = map[any]bool{}[value] // panics as a built-in map does
+		_ = map[any]bool{nil: true}[value] // panics as a built-in map does
 	case !d.inWord:
 		word = d.digest(escape.Hide(w[1]), seed, second)
 	case len(d.list) == 0: // a blank field

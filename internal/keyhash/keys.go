@@ -55,7 +55,7 @@ func analyse(t reflect.Type) *Keys {
 	switch whole := p.whole(t.Size()); {
 	case whole == partString:
 		k.Class, k.Hash, k.Equal = ClassString, hashString, equalStrings
-	case whole == partAny || whole == partInterface:
+	case t.Kind() == reflect.Interface:
 		k.Class = ClassInterface
 		if k.Hash, k.Equal = hashInterface[any], equalInterfaces[any]; whole == partInterface {
 			k.Hash, k.Equal = hashInterface[withMethods], equalInterfaces[withMethods]
