@@ -71,7 +71,7 @@ func analyseDynamic(t reflect.Type) *dynamicType {
 // context's differ in nothing else.
 func digestDynamic(value any, seed uint64, second bool) uint64 {
 	if value == nil {
-		return Word(uint64(0), seed)
+		return Pair(uint64(0), 0, seed)
 	}
 	w := *words(&value)
 	word := uint64(uintptr(w[1]))
