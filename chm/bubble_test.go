@@ -13,11 +13,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/concurrent/concurrent/chm"
+	"github.com/concurrent/concurrent/internal/waits"
 )
 
 // A global map is shared by tests in different bubbles and in none. The runtime
-// ends the process if a wait in one is woken through a channel from another,
-// so only a wait that can be cancelled may use one.
+// ends the process if a wait that lets one bubble's clock run is ended from another.
 func TestWaitsMayCrossSynctestBubbles(t *testing.T) {
 	var m chm.Map[int, int]
 	work := func(t *testing.T) {
@@ -31,6 +31,11 @@ func TestWaitsMayCrossSynctestBubbles(t *testing.T) {
 			m.Compute(-1, func(old int, _ bool) (int, chm.Op) { linger(); return old + 1, chm.Update })
 			_, _, err := m.LoadOrComputeContext(context.Background(), 1000+key, func(context.Context) (int, error) { linger(); return key, nil })
 			assert.NoError(t, err)
+
+			// Writers, heirs and detaches wake each other too.
+			_ = panicOf(func() { m.LoadOrCompute(-2, func() int { linger(); panic(errLoader) }) })
+			m.LoadAndDelete(-2)
+			m.Delete(-2)
 		}
 	}
 	together(t, 6, func(id int) {
@@ -42,6 +47,64 @@ func TestWaitsMayCrossSynctestBubbles(t *testing.T) {
 	})
 	assert.Equal(t, both(6*300, true), both(m.Load(-1)))
 	assert.Equal(t, 601, m.Len())
+}
+
+func TestParallelBubblesMayLoadTheirOwnKeysWithContexts(t *testing.T) {
+	m := makeMap[int, int](constantHash) // one bin, so that they wait for each other's locks
+	together(t, 4, func(id int) {
+		synctest.Test(t, func(t *testing.T) {
+			for range 100 {
+				assert.Equal(t, answer{id, false, nil}, ask(t.Context(), m, id, after(time.Second, id, nil)))
+				lockedCallbacks["Compute"](m, id, runtime.Gosched)
+				m.Delete(id)
+			}
+		})
+	})
+	requireContents(t, nil, m)
+}
+
+func TestCallerInABubbleMayJoinAndLeaveALoadOutside(t *testing.T) {
+	m := new(chm.Map[int, int])
+	resume := stallLoader(t, m, 0)
+	untilAsleep := func() {
+		for len(waits.Snapshot()) == 0 {
+			runtime.Gosched()
+		}
+	}
+	synctest.Test(t, func(t *testing.T) {
+		ctx, cancel := context.WithCancel(t.Context())
+		go func() { untilAsleep(); cancel() }()
+		assert.Equal(t, answer{Err: context.Canceled}, ask(ctx, m, 0, neverCalled))
+	})
+	caller := spawn(func() {
+		synctest.Test(t, func(t *testing.T) { assert.Equal(t, answer{0, true, nil}, ask(t.Context(), m, 0, neverCalled)) })
+	})
+	untilAsleep()
+	resume()
+	caller.join(t)
+}
+
+func TestWriterInABubbleSurvivesADetachFromOutside(t *testing.T) {
+	m := new(chm.Map[int, int])
+	waiting, detached := make(chan struct{}), make(chan struct{})
+	outsider := spawn(func() { <-waiting; m.Delete(0); m.Clear(); close(detached) })
+	synctest.Test(t, func(t *testing.T) {
+		loader := begin(func() { m.LoadOrCompute(0, slowly(7)) })
+		writer := begin(func() { assert.Equal(t, result[int]{}, both(m.Swap(0, 0))) })
+		close(waiting)
+		<-detached
+		joinAll(t, loader, writer)
+	})
+	outsider.join(t)
+	requireIntactAndWritable(t, m, 1)
+}
+
+func TestPlainWaitForALoaderLetsTheFakeClockRun(t *testing.T) {
+	inBubble(t, func(t *testing.T, m intMap) {
+		first := begin(func() { m.LoadOrCompute(0, slowly(7)) })
+		assert.Equal(t, both(7, true), both(m.LoadOrCompute(0, slowly(8))))
+		first.join(t)
+	})
 }
 
 func TestWaitForALoaderLetsTheFakeClockRun(t *testing.T) {

@@ -5,15 +5,79 @@ package chm_test
 import (
 	"context"
 	"maps"
+	"math"
 	"runtime"
+	"slices"
+	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/concurrent/concurrent/chm"
+	"github.com/concurrent/concurrent/internal/testmode"
 )
+
+// inBubble runs test on a fake clock, where synctest.Wait returns once every
+// other goroutine sleeps: on an empty map with a good hash, and with the worst.
+func inBubble(t *testing.T, test func(t *testing.T, m intMap)) {
+	t.Helper()
+	for _, h := range []hashing{builtInHash, constantHash} {
+		synctest.Test(t, func(t *testing.T) { test(t, makeMap[int, int](h)) })
+	}
+}
+
+// begin runs f in a bubble until it sleeps or ends.
+func begin(f func()) *task {
+	k := spawn(f)
+	synctest.Wait()
+	return k
+}
+
+// slowly returns a loader that gives value after a second.
+func slowly(value int) func() int {
+	return func() int { time.Sleep(time.Second); return value }
+}
+
+// An answer is what LoadOrComputeContext returns.
+type answer struct {
+	Value  int
+	Loaded bool
+	Err    error
+}
+
+func ask(ctx context.Context, m intMap, key int, f func(context.Context) (int, error)) answer {
+	value, loaded, err := m.LoadOrComputeContext(ctx, key, f)
+	return answer{value, loaded, err}
+}
+
+// expect begins a call for key 0 that must give want.
+func expect(ctx context.Context, t *testing.T, m intMap, want answer, f func(context.Context) (int, error)) *task {
+	return begin(func() { assert.Equal(t, want, ask(ctx, m, 0, f)) })
+}
+
+// after returns a loader that answers after d, whatever its context does.
+func after(d time.Duration, value int, err error) func(context.Context) (int, error) {
+	return func(context.Context) (int, error) { time.Sleep(d); return value, err }
+}
+
+func neverCalled(context.Context) (int, error) { panic("a needless loader ran") }
+
+// bothContexts returns a context that keeps a loader on its caller's goroutine,
+// and one that does not.
+func bothContexts(t *testing.T) []context.Context {
+	return []context.Context{context.WithoutCancel(t.Context()), t.Context()}
+}
+
+func joinAll(t *testing.T, tasks ...*task) {
+	t.Helper()
+	for _, k := range tasks {
+		k.join(t)
+	}
+}
 
 // stallLoader leaves the loader of key running. Once resumed, it returns the key.
 func stallLoader(t *testing.T, m intMap, key int) (resume func()) {
@@ -45,7 +109,6 @@ func TestLoaderRunsOnceForEachKeyAcrossGrowths(t *testing.T) {
 }
 
 func TestLoaderBlocksNothingButItsOwnKey(t *testing.T) {
-	expectPaths(t, "chm: loader: reservation moved")
 	forEachBinShape(t, func(t *testing.T, m intMap, n int) {
 		resume := stallLoader(t, m, n)
 		spawn(func() {
@@ -55,12 +118,11 @@ func TestLoaderBlocksNothingButItsOwnKey(t *testing.T) {
 				m.Delete(-1)
 			}
 			m.Insert(identities(n+1, 1000))
-			m.UpdateAll(func(key, _ int) int { return key })
-			assert.Equal(t, 999-n, m.DeleteFunc(func(key, _ int) bool { return key >= n }))
+			deleteKeys(m, n+1, 1000)
 			requireReadable(t, m, n)
 		}).join(t)
 
-		// The reservation has come through all that.
+		// The load has come through all that.
 		waiter := spawn(func() { assert.Equal(t, both(n, true), both(m.LoadOrStore(n, -1))) })
 		waiter.requireBlocked(t)
 		resume()
@@ -69,49 +131,7 @@ func TestLoaderBlocksNothingButItsOwnKey(t *testing.T) {
 	})
 }
 
-func TestWritersOfAKeyWaitForItsLoader(t *testing.T) {
-	afterLoader := func(t *testing.T, write func(m intMap)) result[int] {
-		m := makeMap[int, int](builtInHash)
-		resume := stallLoader(t, m, 1)
-		waiter := spawn(func() { write(m) })
-		waiter.requireBlocked(t)
-		resume()
-		waiter.join(t)
-		requireSound(t, m)
-		return both(m.Load(1))
-	}
-	for name, set := range setters {
-		t.Run(name, func(t *testing.T) {
-			inOrder := makeMap[int, int](builtInHash)
-			inOrder.Store(1, 1)
-			set(inOrder, 1, 2)
-			assert.Equal(t, both(inOrder.Load(1)), afterLoader(t, func(m intMap) { set(m, 1, 2) }))
-		})
-	}
-	for name, remove := range removers {
-		t.Run(name+" removing", func(t *testing.T) {
-			assert.False(t, afterLoader(t, func(m intMap) { remove(m, 1, 1) }).OK)
-		})
-	}
-	t.Run("CompareAndSwap", func(t *testing.T) {
-		assert.Equal(t, both(2, true), afterLoader(t, func(m intMap) { m.CompareAndSwap(1, 1, 2) }))
-	})
-}
-
-func TestClearDoesNotWaitForALoader(t *testing.T) {
-	forEachBinShape(t, func(t *testing.T, m intMap, n int) {
-		resume := stallLoader(t, m, n)
-		waiter := spawn(func() { m.LoadOrStore(n, n) })
-		waiter.requireBlocked(t)
-		spawn(m.Clear).join(t)
-		resume()
-		waiter.join(t)
-		m.Delete(n)
-		requireIntactAndWritable(t, m, 0)
-	})
-}
-
-func TestCloneTakesNoReservation(t *testing.T) {
+func TestCloneTakesNoLoad(t *testing.T) {
 	forEachBinShape(t, func(t *testing.T, m intMap, n int) {
 		defer stallLoader(t, m, n)()
 		requireIntactAndWritable(t, cloneOf(m), n)
@@ -119,7 +139,6 @@ func TestCloneTakesNoReservation(t *testing.T) {
 }
 
 func TestLoadersMayNestDeeply(t *testing.T) {
-	expectPaths(t, "chm: loader: crowded a bin")
 	forEachHashing(t, func(t *testing.T, m intMap) {
 		const depth = 500
 		var calls atomic.Int32
@@ -140,94 +159,126 @@ func TestLoadersMayNestDeeply(t *testing.T) {
 	})
 }
 
-func TestLoaderThatWritesItsOwnKeyPanics(t *testing.T) {
-	forEachBinShape(t, func(t *testing.T, m intMap, n int) {
-		for _, writes := range []map[string]func(intMap, int, int){setters, removers} {
-			for _, write := range writes {
-				requirePanicMatches(t, "^chm: .*loader", func() {
-					m.LoadOrCompute(n, func() int {
-						m.LoadOrCompute(n+1, func() int { write(m, n, -1); return -1 })
-						return -1
+func TestCallersOfABackendThatIsDownShareOneError(t *testing.T) {
+	expectPaths(t, "chm: loads: shared an error")
+	inBubble(t, func(t *testing.T, m intMap) {
+		for _, first := range bothContexts(t) {
+			callers := []*task{expect(first, t, m, answer{Err: errLoader}, after(time.Second, -1, errLoader))}
+			for i := range 49 {
+				callers = append(callers, expect(bothContexts(t)[i%2], t, m, answer{Err: errLoader}, neverCalled))
+			}
+			joinAll(t, callers...)
+			requireContents(t, nil, m)
+		}
+	})
+}
+
+func TestPlainCallerOfAFailedLoadRunsItsOwnLoader(t *testing.T) {
+	inBubble(t, func(t *testing.T, m intMap) {
+		joinAll(t,
+			expect(t.Context(), t, m, answer{Err: errLoader}, after(time.Second, -1, errLoader)),
+			begin(func() { assert.Equal(t, both(1, false), both(m.LoadOrCompute(0, slowly(1)))) }),
+			begin(func() { assert.Equal(t, both(1, true), both(m.LoadOrCompute(0, slowly(2)))) }),
+			expect(t.Context(), t, m, answer{Err: errLoader}, neverCalled),
+		)
+		requireContents(t, map[int]int{0: 1}, m)
+	})
+}
+
+func TestLoaderThatDoesNotReturnHandsOverToOneCaller(t *testing.T) {
+	expectPaths(t, "chm: loads: an heir took over")
+	inBubble(t, func(t *testing.T, m intMap) {
+		for _, exit := range abruptExits {
+			for _, ctx := range bothContexts(t) {
+				first := begin(func() {
+					ask(ctx, m, 0, func(context.Context) (int, error) { time.Sleep(time.Second); exit.leave(); return -1, nil })
+					t.Error("the first caller returned after a", exit.name)
+				})
+				var calls, stored atomic.Int32
+				others := make([]*task, 4)
+				for i := range others {
+					others[i] = begin(func() {
+						got := ask(ctx, m, 0, func(context.Context) (int, error) { calls.Add(1); return slowly(7)(), nil })
+						callIf(!got.Loaded, func() { stored.Add(1) })
+						assert.Equal(t, answer{7, got.Loaded, nil}, got)
 					})
-				})
+				}
+				assert.Equal(t, exit.value, first.outcome(t))
+				joinAll(t, others...)
+				assert.Equal(t, [2]int32{1, 1}, [2]int32{calls.Load(), stored.Load()})
+				assert.Equal(t, both(7, true), both(m.LoadAndDelete(0)))
 			}
 		}
-		requireIntactAndWritable(t, m, n)
 	})
 }
 
-func TestFailedLoaderHandsOverToOneWaiter(t *testing.T) {
-	expectPaths(t, "chm: loader: awaited", "chm: loader: stored nothing")
-	failures := append([]abruptExit{{name: "error", leave: func() {}}}, abruptExits...)
-	forEachBinShape(t, func(t *testing.T, m intMap, n int) {
-		for _, failure := range failures {
-			m.Delete(n)
-			resume := stall(t, func(pause func()) {
-				defer func() { assert.Equal(t, failure.value, recover()) }()
-				value, loaded, err := m.LoadOrComputeContext(t.Context(), n, func(context.Context) (int, error) {
-					pause()
-					failure.leave()
-					return -1, errLoader
-				})
-				assert.ErrorIs(t, err, errLoader)
-				assert.Equal(t, result[int]{}, both(value, loaded))
-			})
+// Each joins once, and sleeps until its own turn, so the work is linear.
+func TestCallersWhoseLoadersAllFailAreWokenOneAtATime(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const callers = 500
+		var hashes atomic.Int64
+		m := chm.NewHashed[int, int](chm.Hasher[int]{Hash: func(int, uint64) uint64 { hashes.Add(1); return 0 }})
+		start := time.Now()
+		together(t, callers, func(int) {
+			assert.Equal(t, errLoader, panicOf(func() {
+				m.LoadOrCompute(0, func() int { time.Sleep(time.Millisecond); panic(errLoader) })
+			}))
+		})
+		assert.Equal(t, callers*time.Millisecond, time.Since(start))
+		assert.Less(t, hashes.Load(), int64(8*callers), "each look for the key hashes it")
+	})
+}
+
+func TestManyKeysMayLoadAtOnce(t *testing.T) {
+	var m chm.Map[int, int]
+	keys := scaled(20_000)
+	var running, ended sync.WaitGroup
+	running.Add(keys)
+	for key := range keys {
+		ended.Go(func() { m.LoadOrCompute(key, func() int { running.Done(); running.Wait(); return key }) })
+	}
+	spawn(ended.Wait).join(t)
+	requireContents(t, maps.Collect(identities(0, keys)), &m)
+}
+
+func TestEveryLoadOfNaNIsItsOwn(t *testing.T) {
+	var m chm.Map[float64, int]
+	m.LoadOrCompute(math.NaN(), func() int {
+		inner, _ := m.LoadOrCompute(math.NaN(), func() int { return 1 })
+		return inner + 1
+	})
+	assert.Equal(t, []int{1, 2}, slices.Sorted(m.Values()))
+}
+
+func TestHasherThatPanicsAroundALoadLeavesTheKeyFree(t *testing.T) {
+	// Whichever call of the hasher fails, a later caller must be served.
+	for _, ctx := range bothContexts(t) {
+		for failing, done := int32(1), false; !done; failing++ {
 			var calls atomic.Int32
-			waiters := make([]*task, 4)
-			for i := range waiters {
-				waiters[i] = spawn(func() {
-					value, _ := m.LoadOrCompute(n, func() int { calls.Add(1); return n })
-					assert.Equal(t, n, value)
-				})
+			m := chm.NewHashed[int, int](chm.Hasher[int]{Hash: func(int, uint64) uint64 {
+				callIf(calls.Add(1) == failing, func() { panic(errLoader) })
+				return 0
+			}})
+			panicked := spawn(func() { ask(ctx, m, 0, after(0, 0, nil)) }).outcome(t)
+			if done = calls.Load() < failing; !done {
+				assert.Equal(t, errLoader, panicked)
 			}
-			waiters[0].requireBlocked(t)
-			resume()
-			for _, waiter := range waiters {
-				waiter.join(t)
-			}
-			assert.Equal(t, int32(1), calls.Load(), failure.name)
+			calls.Store(failing)
+			spawn(func() { m.LoadOrCompute(0, func() int { return 0 }) }).join(t)
+			requireIntactAndWritable(t, m, 1)
 		}
-		requireIntactAndWritable(t, m, n+1)
-	})
+	}
 }
 
-func TestWaiterLeavesWhenItsContextEnds(t *testing.T) {
-	var m chm.Map[int, int]
-	resume := stallLoader(t, &m, 0)
-	ctx, cancel := context.WithCancel(t.Context())
-	waiter := spawn(func() {
-		value, loaded, err := m.LoadOrComputeContext(ctx, 0, func(context.Context) (int, error) { panic("a second loader") })
-		assert.ErrorIs(t, err, context.Canceled)
-		assert.Equal(t, result[int]{}, both(value, loaded))
-	})
-	waiter.requireBlocked(t)
-	cancel()
-	waiter.join(t)
-	resume()
-	requireIntactAndWritable(t, &m, 1)
-}
-
-func TestCancelledLoaderStoresNothing(t *testing.T) {
-	var m chm.Map[int, int]
-	ctx, cancel := context.WithCancel(t.Context())
-	_, _, err := m.LoadOrComputeContext(ctx, 0, func(ctx context.Context) (int, error) {
-		cancel()
-		return -1, ctx.Err()
-	})
-	require.ErrorIs(t, err, context.Canceled)
-	requireIntactAndWritable(t, &m, 0)
-}
-
-func TestEndedContextStillHitsButStartsNoLoader(t *testing.T) {
+func TestMissOfAPlainLoaderAllocatesNothing(t *testing.T) {
+	if testmode.Race || testmode.Checks {
+		t.Skip("this build allocates for its checks")
+	}
 	m := chm.Collect(identities(0, 1))
-	ctx, cancel := context.WithCancel(t.Context())
-	cancel()
-	loader := func(context.Context) (int, error) { return -1, errLoader }
-
-	_, loaded, err := m.LoadOrComputeContext(ctx, 0, loader)
-	require.NoError(t, err)
-	assert.True(t, loaded)
-	_, _, err = m.LoadOrComputeContext(ctx, 1, loader)
-	require.ErrorIs(t, err, context.Canceled)
-	requireIntactAndWritable(t, m, 1)
+	value := 0
+	assert.Zero(t, testing.AllocsPerRun(100, func() {
+		m.LoadOrCompute(1, func() int { value++; return value })
+		m.Delete(1)
+	}))
+	assert.Equal(t, 101, value)
 }
