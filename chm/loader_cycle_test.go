@@ -113,7 +113,7 @@ func TestCallbackAndLoaderThatWaitForEachOtherPanic(t *testing.T) {
 		spawn(func() { lockedCallbacks["Compute"](counts, 0, func() { meet(); cache.LoadOrStore(333, 0) }) }),
 		spawn(func() { cache.LoadOrCompute(333, func() int { meet(); counts.Store(0, 0); return 0 }) }))
 	assert.Contains(t, message, "key 333")
-	assert.Contains(t, message, "callback")
+	assert.Contains(t, message, "bin")
 }
 
 // The waiter that the loader frees may not have run yet when the loader waits for it.

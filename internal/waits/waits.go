@@ -176,6 +176,13 @@ func (e Edge) String() string {
 // Cycle is a ring of waits, beginning with the one that would have closed it.
 type Cycle []Edge
 
+// Refuse panics, unless there is no cycle.
+func (c Cycle) Refuse() {
+	if c != nil {
+		panic("chm: a loader or callback would deadlock: " + c.String())
+	}
+}
+
 // String describes the cycle in one line.
 func (c Cycle) String() string {
 	lines := make([]string, len(c))

@@ -10,15 +10,10 @@ import (
 	"github.com/concurrent/concurrent/internal/seam"
 )
 
-// Runner runs a load on a goroutine of its own.
-type Runner interface {
-	// Run calls the loader, and ends l unless it panics or calls Goexit.
-	Run(ctx context.Context, l *Load)
-}
-
-// Go runs l, which has begun, on a new goroutine, and waits as its first caller
-// until it ends or ctx does. If the loader does not return, nor does Go.
-func (l *Load) Go(ctx context.Context, r Runner) Result {
+// Go calls run on a new goroutine, and waits as the first caller of l until that
+// ends or ctx does. run must end l, unless it panics or calls Goexit, and then so
+// does Go.
+func (l *Load) Go(ctx context.Context, run func(context.Context)) Result {
 	loaderCtx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	w := newWaiter(l.shard, seam.CurrentBubble())
 	l.shard.mu.Lock()
@@ -40,7 +35,7 @@ func (l *Load) Go(ctx context.Context, r Runner) Result {
 			seam.Cancel(cancel) // for whatever the loader has left waiting on it
 		}()
 		q.holder.Store(uint64(seam.GoID()))
-		r.Run(loaderCtx, l)
+		run(loaderCtx)
 		returned = true
 	})
 	w.park(ctx)

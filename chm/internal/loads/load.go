@@ -32,6 +32,7 @@ type Load struct {
 	entries   Entries
 	hash      uint64
 	goroutine int64 // the first caller's
+	table     *Table
 	shard     *shard
 	bubble    seam.Bubble
 
@@ -60,6 +61,9 @@ func New(entries Entries, hash uint64) *Load {
 // Hash returns the hash of the key.
 func (l *Load) Hash() uint64 { return l.hash }
 
+// Table returns the table in which l began.
+func (l *Load) Table() *Table { return l.table }
+
 // String names the load in a cycle or a dump.
 func (l *Load) String() string { return "the load of key " + l.entries.FormatKey(l.Entry) }
 
@@ -67,7 +71,7 @@ func (l *Load) String() string { return "the load of key " + l.entries.FormatKey
 // has a turn, l takes over its queue. The key's bin must be locked, and Join must
 // have been tried with any load that Find gave.
 func (t *Table) Begin(l *Load, turn *Turn) {
-	l.running = true
+	l.table, l.running = t, true
 	heir := turn.waiter
 	if heir == nil {
 		s := t.lockShard(l.hash)
@@ -115,12 +119,13 @@ func (l *Load) Detach() {
 	woken.Wake()
 }
 
-// End ends l. Without an error, l.Entry has the value, and the map must have it
-// too if it is to keep it: a Delete that finds no load looks only at the bin.
-// The caller must wake the result, and may first unlock the bin.
+// End ends l, unless it has ended. Without an error, l.Entry has the value, and the
+// map has it too if it is to keep it. The caller must wake the result.
 func (l *Load) End(err error) (woken Woken) {
 	l.shard.mu.Lock()
-	l.end(err, &woken)
+	if l.running {
+		l.end(err, &woken)
+	}
 	l.shard.mu.Unlock()
 	return woken
 }
@@ -147,7 +152,7 @@ func (l *Load) share() *Load {
 func (l *Load) Recycle() {
 	if !l.shared {
 		l.entries.Clear(l.Entry)
-		l.shard = nil
+		l.table, l.shard = nil, nil
 		idleLoads.Put(l)
 	}
 }

@@ -122,10 +122,11 @@ func (t *Table) lockShard(hash uint64) *shard {
 // such a key that began before the call has stored its value, or never will.
 func (t *Table) Busy(hash uint64) bool {
 	var buffer [1]*Load
-	return !t.idle(hash) && len(t.candidates(hash, buffer[:0])) > 0
+	return !t.Idle(hash) && len(t.candidates(hash, buffer[:0])) > 0
 }
 
-func (t *Table) idle(hash uint64) bool {
+// Idle is a cheaper opposite of Busy, which other hashes can make false.
+func (t *Table) Idle(hash uint64) bool {
 	shards := t.spread.Load()
 	return t.first.count.Load() == 0 && (shards == nil || shardOf(*shards, hash).count.Load() == 0)
 }
@@ -133,9 +134,6 @@ func (t *Table) idle(hash uint64) bool {
 // Find returns the load of key, which may be vacant, or nil. It compares keys, and
 // so may run user code. The key's bin must be locked.
 func (t *Table) Find(hash uint64, key unsafe.Pointer) *Load {
-	if t.idle(hash) {
-		return nil
-	}
 	var buffer [2]*Load
 	for _, l := range t.candidates(hash, buffer[:0]) {
 		if l.entries.HasKey(l.Entry, key) {

@@ -77,8 +77,8 @@ func (t *Turn) Join(l *Load, fallible bool) bool {
 	}, false)
 }
 
-// Await queues the calling goroutine as a writer, and must be followed by Sleep or
-// Leave. It returns false if l is not running.
+// Await queues the calling goroutine as a writer, and must be followed by SleepIf.
+// It returns false if l is not running.
 func (t *Turn) Await(l *Load) bool {
 	return t.enqueue(l, func(q *queue) *list { return &q.writers }, true)
 }
@@ -123,23 +123,29 @@ func (l *Load) findBubble() seam.Bubble {
 	return bubble
 }
 
-// Sleep waits, with no bin locked, until the goroutine is woken or ctx ends. It
-// panics if that would close a cycle.
+// Sleep waits, with no bin locked, until the goroutine is woken or ctx, which may
+// be nil, ends. It panics if that would close a cycle.
 func (t *Turn) Sleep(ctx context.Context) Result {
 	w := t.waiter
-	w.wait.Done = ctx.Done()
+	if ctx != nil {
+		w.wait.Done = ctx.Done()
+	}
 	if cycle := w.wait.Begin(); cycle == nil {
 		w.park(ctx)
 		w.wait.End()
 	} else if w.leave() {
 		t.settle()
-		panic("chm: deadlock: " + cycle.String())
+		cycle.Refuse()
 	}
 	return t.settle()
 }
 
-// Leave gives up a wait in place of Sleep.
-func (t *Turn) Leave() {
+// SleepIf is Sleep for a writer, or else gives up the wait.
+func (t *Turn) SleepIf(wanted bool) {
+	if wanted {
+		t.Sleep(nil) //nolint:staticcheck // a writer has no context
+		return
+	}
 	t.waiter.leave()
 	t.settle()
 }
