@@ -32,15 +32,16 @@ type event struct {
 	saw, left int16
 	// sawOther turns saw round: a failed comparison saw anything else.
 	sawOther bool
-	// A loader has its key from the step of its claim. A write of that key which
-	// begins later waits, and so comes after it.
-	claim *sched.Span
-	waits bool
+	// A loader is running from the step of its claim. A write of its key that
+	// begins later either waits for it or detaches it, and so comes after it. That
+	// is more than linearizability, under which a stale value could outlive a Delete.
+	claim       *sched.Span
+	followsLoad bool
 }
 
 func (e *event) precedes(other *event) bool {
 	return e.span.Before(other.span) ||
-		e.claim != nil && other.waits && e.key == other.key && e.claim.Before(other.span)
+		e.claim != nil && other.followsLoad && (other.key == e.key || other.key == everyKey) && e.claim.Before(other.span)
 }
 
 func (e *event) fits(c *contents) bool {

@@ -12,10 +12,11 @@ type kind string
 // These concern one key.
 const (
 	kindLoad             kind = "Load"
-	kindStore            kind = "Store"
-	kindInsert           kind = "Insert"
+	kindStore            kind = "Store"  // by Swap, which waits for a load
+	kindInsert           kind = "Insert" // detaches a load
 	kindLoadOrStore      kind = "LoadOrStore"
-	kindDelete           kind = "Delete"
+	kindDelete           kind = "Delete"           // by LoadAndDelete, which waits for a load
+	kindInvalidate       kind = "Invalidate"       // by Delete, which detaches it
 	kindCompareAndSwap   kind = "CompareAndSwap"   // expects the value at the start
 	kindCompareAndDelete kind = "CompareAndDelete" // likewise
 	kindMerge            kind = "Merge"
@@ -24,7 +25,8 @@ const (
 	kindLoader           kind = "Loader"
 	kindLoaderPanics     kind = "LoaderPanics"
 	kindLoaderFails      kind = "LoaderFails"
-	kindLoaderContext    kind = "LoaderContext" // gives up after kindCancel
+	kindLoaderContext    kind = "LoaderContext" // leaves after kindCancel
+	kindLoaderHangs      kind = "LoaderHangs"   // likewise, and its loader fails once it is cancelled
 )
 
 // These concern the whole map, or nothing in it.
@@ -60,6 +62,11 @@ var (
 	del    = kindDelete.of
 	toggle = kindToggle.of
 	loader = kindLoader.of
+
+	invalidate = kindInvalidate.of
+	failing    = kindLoaderFails.of
+	impatient  = kindLoaderContext.of
+	cancel     = kindCancel.all()
 
 	clearAll  = kindClear.all()
 	rangeAll  = kindRange.all()

@@ -13,6 +13,8 @@ import (
 
 var errOnPurpose = errors.New("on purpose")
 
+const callbackRuns = "a callback runs"
+
 func (w *world[V]) perform(ops []op) {
 	for _, o := range ops {
 		switch o.kind {
@@ -25,13 +27,14 @@ func (w *world[V]) perform(ops []op) {
 				sched.Failf("Len is %d, and Stats are %+v", n, stats)
 			}
 		case kindClear:
-			w.cleared = true
-			w.history = append(w.history, event{span: sched.Time(w.m.Clear), operation: "Clear", key: everyKey, saw: anything})
+			w.detaching = true
+			w.history = append(w.history, event{span: sched.Time(w.m.Clear), operation: "Clear", key: everyKey, saw: anything, followsLoad: true})
 		case kindRange, kindClone, kindLoadMany, kindUpdateAll, kindDeleteFunc, kindDeleteAll:
 			w.performBulk(o)
 		default:
 			w.mention(o.key)
-			e := event{operation: string(o.kind), key: o.key, left: unchanged, waits: o.kind != kindLoad}
+			e := event{operation: string(o.kind), key: o.key, left: unchanged}
+			e.followsLoad = o.kind != kindLoad && o.kind != kindCompareAndSwap && o.kind != kindCompareAndDelete
 			span := sched.Time(func() { w.performOnKey(o, &e) })
 			e.span = span
 			w.history = append(w.history, e)
@@ -53,7 +56,12 @@ func (w *world[V]) performOnKey(o op, e *event) {
 		e.saw = decode(m.Load(o.key))
 	case kindStore:
 		e.saw, e.left = decode(m.Swap(o.key, v)), fresh
+	case kindInvalidate:
+		w.detaching = true
+		m.Delete(o.key)
+		e.saw, e.left = anything, absent
 	case kindInsert:
+		w.detaching = true
 		m.Insert(func(yield func(int, V) bool) { yield(o.key, v) })
 		e.saw, e.left = anything, fresh
 	case kindLoadOrStore:
@@ -69,6 +77,7 @@ func (w *world[V]) performOnKey(o op, e *event) {
 		compared(m.CompareAndDelete(o.key, encode[V](e.saw)), absent)
 	case kindMerge:
 		e.left = decode(m.Merge(o.key, v, func(old, v V) V {
+			sched.RequireDrained(callbackRuns)
 			e.saw = decode(old, true)
 			return v
 		}), true)
@@ -94,6 +103,7 @@ func (w *world[V]) compute(o op, e *event, v V) {
 	defer recoverOnPurpose()
 	calls := 0
 	e.left = decode(w.m.Compute(o.key, func(old V, loaded bool) (V, chm.Op) {
+		sched.RequireDrained(callbackRuns)
 		if calls++; calls > 1 {
 			sched.Failf("Compute called back twice")
 		}
@@ -109,45 +119,6 @@ func (w *world[V]) compute(o op, e *event, v V) {
 	}))
 }
 
-func (w *world[V]) loadOrCompute(o op, e *event, fresh int16) {
-	defer recoverOnPurpose()
-	run := func() V {
-		var rival bool
-		claim := sched.Time(func() { rival = w.loading[o.key].Swap(true) })
-		e.claim = &claim
-		if rival && !w.cleared {
-			sched.Failf("two loaders run at once for key %#02x", o.key)
-		}
-		w.perform(o.inside)
-		w.loading[o.key].Store(false)
-		if o.kind == kindLoaderPanics {
-			panic(errOnPurpose)
-		}
-		return encode[V](fresh)
-	}
-	var (
-		actual V
-		loaded bool
-		err    error
-	)
-	switch o.kind {
-	case kindLoaderFails:
-		actual, loaded, err = w.m.LoadOrComputeContext(context.Background(), o.key, func(context.Context) (V, error) { return run(), errOnPurpose })
-	case kindLoaderContext:
-		actual, loaded, err = w.m.LoadOrComputeContext(w.context(), o.key, func(context.Context) (V, error) { return run(), nil })
-	default:
-		actual, loaded = w.m.LoadOrCompute(o.key, run)
-	}
-	switch ran := e.claim != nil; {
-	case err == nil && ran == loaded:
-		sched.Failf("%s: loaded is %v, and so is whether the loader ran", o.kind, loaded)
-	case err == nil:
-		e.loadedOrStored(decode(actual, true), loaded, fresh)
-	case !ran:
-		e.saw, e.waits = anything, false // cancelled while waiting
-	}
-}
-
 func recoverOnPurpose() {
 	if p := recover(); p != nil && p != any(errOnPurpose) {
 		panic(p)
@@ -159,6 +130,7 @@ func (w *world[V]) performBulk(o op) {
 	var saw, left contents
 	var keys []int
 	visit := func(key int, v V) {
+		sched.RequireDrained(callbackRuns)
 		if saw == (contents{}) {
 			w.perform(o.inside)
 		}
@@ -199,7 +171,7 @@ func (w *world[V]) performBulk(o op) {
 	}
 	writes := o.kind == kindUpdateAll || o.kind == kindDeleteFunc || o.kind == kindDeleteAll
 	for _, key := range keys {
-		e := event{span: span, operation: string(o.kind), key: key, saw: saw[key], left: unchanged}
+		e := event{span: span, operation: string(o.kind), key: key, saw: saw[key], left: unchanged, followsLoad: writes}
 		if writes && left[key] != saw[key] {
 			e.left = left[key]
 		}

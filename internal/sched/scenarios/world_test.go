@@ -15,7 +15,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	schedtest.Main(m, "chm:", "forwarding:", "lock: inflate", "lock: deflate", "lock: park")
+	schedtest.Main(m, "chm:", "forwarding:", "waits:", "lock: inflate", "lock: deflate", "lock: park")
 }
 
 // A key's last hexadecimal digit is the bottom of its hash, so 0x01 and 0x11
@@ -75,11 +75,14 @@ type world[V value] struct {
 	history history
 	keys    []int    // all that were present at the start, or have been written since
 	asked   []int    // by LoadMany: those present at the start
-	written [8]int16 // for each thread, how many values it has made
+	written [9]int16 // for each thread, how many values it has made
 	actors  int
 	running int // actors that have not finished
 	loading [keyLimit]seam.Bool
-	cleared bool
+	// detaching is set once loaders of one key may overlap.
+	detaching bool
+	// orphans are the loads that their first callers have left.
+	orphans []*event
 	ctx     *steppedContext
 }
 
@@ -153,6 +156,7 @@ func (c *contents) add(key int, value int16) {
 
 func (w *world[V]) check() {
 	end := collect(w.m.All())
+	w.adoptOrphans()
 	if !w.history.linearizable(&w.start, &end) {
 		sched.Failf("no atomic map goes from %v to %v by\n%v", w.start, end, w.history)
 	}
@@ -166,12 +170,7 @@ func (w *world[V]) check() {
 		sched.Failf("the table has stopped growing: %+v", stats)
 	}
 
-	// A reservation that was left behind would hang these writes.
-	for _, e := range w.history {
-		if e.claim != nil && end[e.key] == absent {
-			w.m.Delete(e.key)
-		}
-	}
+	w.checkNoLoadIsLeft(&end)
 	if stats.Resizing {
 		w.finishResize(stats.Bins)
 		w.checkAtRest(&end)
