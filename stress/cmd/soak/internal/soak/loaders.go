@@ -1,6 +1,7 @@
 package soak
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"runtime"
@@ -17,7 +18,7 @@ const (
 // A flight is the record of one key's loaders.
 type flight struct {
 	running atomic.Int32 // loaders now
-	stored  atomic.Int32 // calls that said that they stored the value
+	stored  atomic.Int32 // loaders that have succeeded
 	version atomic.Int64 // that every call must return
 }
 
@@ -38,10 +39,11 @@ func runLoaders[K comparable, V any](r *round, s *subject[K, V]) {
 		}
 	})
 	r.alone("after loaders", func(w *worker) {
+		awaitOrphans()
 		s.audit(w, loadedKeys)
 		for i := range l.flights {
 			if stored := l.flights[i].stored.Load(); stored != 1 {
-				w.failf("%d calls stored key %d; want 1", stored, s.base+i)
+				w.failf("%d loaders succeeded for key %d; want 1", stored, s.base+i)
 			}
 			value, _ := s.LoadAndDelete(s.key(i))
 			l.agree(w, i, value)
@@ -50,16 +52,27 @@ func runLoaders[K comparable, V any](r *round, s *subject[K, V]) {
 	})
 }
 
+// awaitOrphans waits for the goroutines of loads whose callers have all left.
+func awaitOrphans() {
+	stacks := make([]byte, 1<<20)
+	for bytes.Contains(stacks[:runtime.Stack(stacks, true)], []byte("chm/internal/loads.")) {
+		runtime.Gosched()
+	}
+}
+
+// errHungUp is the error of a loader that has been cancelled. It is no caller's.
+var errHungUp = errors.New("a cancelled loader failed")
+
 // try asks for key i with a loader of some kind, and reports whether it got a value.
 func (l *loaders[K, V]) try(w *worker, i int) (got bool) {
 	background := context.Background()
 	good := 2 + w.IntN(1<<30)
 	switch w.IntN(7) {
 	case 0:
-		return l.ask(background, w, "loader that fails", i, doomed, func() error { return errPlanned })
+		return l.ask(background, w, "loader that fails", i, doomed, func(context.Context) error { return errPlanned })
 	case 1:
 		value := panicOf(func() {
-			got = l.ask(background, w, "loader that panics", i, doomed, func() error { panic(errPlanned) })
+			got = l.ask(background, w, "loader that panics", i, doomed, func(context.Context) error { panic(errPlanned) })
 		})
 		if !got && value != any(errPlanned) {
 			w.failf("a loader panicked, and the caller recovered %v", value)
@@ -68,7 +81,7 @@ func (l *loaders[K, V]) try(w *worker, i int) (got bool) {
 	case 2:
 		var wg sync.WaitGroup
 		wg.Go(func() {
-			got = l.ask(background, w, "loader that exits", i, doomed, func() error {
+			got = l.ask(background, w, "loader that exits", i, doomed, func(context.Context) error {
 				runtime.Goexit()
 				return nil
 			})
@@ -78,48 +91,52 @@ func (l *loaders[K, V]) try(w *worker, i int) (got bool) {
 	case 3:
 		ctx, cancel := context.WithCancel(background)
 		defer cancel()
-		return l.ask(ctx, w, "loader that is cancelled", i, doomed, func() error {
+		return l.ask(ctx, w, "loader that is cancelled", i, doomed, func(ctx context.Context) error {
 			cancel()
-			return ctx.Err()
+			if runtime.Gosched(); ctx.Err() != nil {
+				return errHungUp
+			}
+			return errPlanned
 		})
 	case 4:
 		ctx, cancel := w.impatient()
 		defer cancel()
-		return l.ask(ctx, w, "loader with a deadline", i, good, func() error { return nil })
+		return l.ask(ctx, w, "loader with a deadline", i, good, func(context.Context) error { return nil })
 	case 5:
 		// Loaders wait only for higher keys, so there is no cycle.
-		return l.ask(background, w, "loader that loads another key", i, good, func() error {
+		return l.ask(background, w, "loader that loads another key", i, good, func(context.Context) error {
 			if next := i + 1 + w.IntN(8); next < loadedKeys {
 				l.try(w, next)
 			}
 			return nil
 		})
 	default:
-		return l.ask(background, w, "loader that succeeds", i, good, func() error { return nil })
+		return l.ask(background, w, "loader that succeeds", i, good, func(context.Context) error { return nil })
 	}
 }
 
-func (l *loaders[K, V]) ask(ctx context.Context, w *worker, operation string, i, version int, body func() error) bool {
+// ask runs body in the loader. If ctx can end, body may outlive the call, and so
+// must leave w alone.
+func (l *loaders[K, V]) ask(ctx context.Context, w *worker, operation string, i, version int, body func(context.Context) error) bool {
 	defer w.did("LoadOrComputeContext, " + operation)
 	f := &l.flights[i]
-	var failure error
-	value, loaded, err := l.chm.LoadOrComputeContext(ctx, l.key(i), func(context.Context) (V, error) {
+	value, _, err := l.chm.LoadOrComputeContext(ctx, l.key(i), func(ctx context.Context) (V, error) {
 		defer f.running.Add(-1)
 		if f.running.Add(1) > 1 || f.version.Load() != 0 {
 			w.failf("a second loader ran for key %d", l.base+i)
 		}
 		runtime.Gosched() // so that others come to wait
-		failure = body()
+		failure := body(ctx)
+		if failure == nil {
+			f.stored.Add(1)
+		}
 		return l.value(i, version), failure
 	})
 	if err != nil {
-		if !errors.Is(err, failure) && !errors.Is(err, ctx.Err()) {
-			w.failf("a %s got an error that is not its own: %v", operation, err)
+		if !errors.Is(err, errPlanned) && !errors.Is(err, ctx.Err()) {
+			w.failf("a %s got an error that is neither a load's nor its context's: %v", operation, err)
 		}
 		return false
-	}
-	if !loaded {
-		f.stored.Add(1)
 	}
 	l.agree(w, i, value)
 	return true

@@ -103,6 +103,7 @@ func mapWorkload[K comparable, V any](name string, keys keys[K], values values[V
 		runHotKeys(r, lasting)
 		if lasting.chm != nil {
 			runLoaders(r, lasting)
+			runInvalidations(r, newSubject())
 		}
 		runClears(r, newSubject(), r.scale(8, min(maxKeys, 1<<11)))
 		if r.err() == nil {
