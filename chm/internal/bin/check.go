@@ -51,7 +51,7 @@ func (p *promises) unless(kept bool, promise string) {
 // would notice.
 func (s *Scheme) brokenNodes(h *Head) (broken promises) {
 	l := s.Layout
-	broken.unless(h.Owner() == 0, "no owner outlasts its callback")
+	broken.unless(h.owner.Load() == 0, "no owner outlasts its callback")
 	broken.unless(h.HasTree() || h.next.Load().len() < limits.MaxChain, "a long chain becomes a tree")
 	for n := &h.Node; n != nil; n = n.next.Load() {
 		seen := n.tags()

@@ -49,8 +49,9 @@ func (h *Head) InitLevel(level Level) { h.lock.InitLabel(uint64(level)) }
 // Lock returns h's lock, for waiting on.
 func (h *Head) Lock() *binlock.Word { return &h.lock }
 
-// Owner returns the goroutine that is running a user's code under h's lock, or 0.
-func (h *Head) Owner() int64 { return int64(h.owner.Load()) }
+// Owner returns the word that names the goroutine that is running a user's code
+// under h's lock, or holds 0.
+func (h *Head) Owner() *seam.Uint64 { return &h.owner }
 
 func (n *Node) tags() Tags { return Tags(n.tagWord.Load()) }
 

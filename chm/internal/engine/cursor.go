@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"unsafe"
 
 	"github.com/concurrent/concurrent/chm/internal/bin"
@@ -12,6 +13,9 @@ type Cursor struct {
 	bin.Cursor
 	m     *Map
 	table *Table
+	// With a ctx, Lock may set gaveUp and return with nothing locked.
+	ctx    context.Context
+	gaveUp bool
 }
 
 func (c *Cursor) aim(t *Table) { c.table, c.Scheme = t, &t.Shared.Scheme }
@@ -28,13 +32,16 @@ func (m *Map) Lock(c *Cursor, types bin.Types, key unsafe.Pointer, policy Policy
 		c.m, c.Hash = m, hash
 		c.aim(t)
 		if h := guess(t, hash); (h == nil || !c.TryLock(h)) && !c.lockBin() {
+			if c.gaveUp {
+				return
+			}
 			continue
 		}
 		if c.Search(key); c.Entry != nil {
 			return
 		}
-		if t.Shared.gen.loads.Load() != nil && !c.meetLoad(key, policy) {
-			continue
+		if t.Shared.gen.loads.Load() != nil && policy != Ignore {
+			c.meetLoad(key, policy)
 		}
 		if t.Shared.Layout.Keys.Inexact {
 			c.divertNaN(key)
@@ -44,7 +51,8 @@ func (m *Map) Lock(c *Cursor, types bin.Types, key unsafe.Pointer, policy Policy
 }
 
 // lockBin locks the bin of c.Hash, wherever a resize has taken it. It reports false
-// if that resize is over, and the caller must start again from the root.
+// if that resize is over, and the caller must start again from the root, or if it
+// gave up.
 func (c *Cursor) lockBin() bool {
 	for {
 		b := c.table.Bin(c.Hash)
@@ -61,7 +69,9 @@ func (c *Cursor) lockBin() bool {
 		}
 		if lock := h.Lock(); !lock.TryLockAt(lock.Load()) {
 			c.m.spread(c.table)
-			c.await(h)
+			if c.gaveUp = !c.await(h); c.gaveUp {
+				return false
+			}
 		}
 		if c.Adopt(b, h) {
 			return true

@@ -6,6 +6,7 @@ import (
 
 	"github.com/concurrent/concurrent/chm/internal/bin"
 	"github.com/concurrent/concurrent/chm/internal/limits"
+	"github.com/concurrent/concurrent/chm/internal/loads"
 	"github.com/concurrent/concurrent/forwarding"
 	"github.com/concurrent/concurrent/internal/seam"
 )
@@ -28,7 +29,7 @@ type Shared struct {
 // afterwards.
 type generation struct {
 	count counter
-	loads seam.Pointer[runningLoads] // nil until the first load
+	loads seam.Pointer[loads.Table] // nil until the first load
 	// nanKeys is a table of one bin that never grows, for keys unequal to
 	// themselves. No look-up can find them, and they may hash at random.
 	nanKeys seam.Pointer[forwarding.Table[bin.Head, Shared]] // Go 1.26 cannot take the alias in a cycle

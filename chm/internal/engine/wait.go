@@ -2,17 +2,67 @@ package engine
 
 import (
 	"context"
+	"time"
 
 	"github.com/concurrent/concurrent/chm/internal/bin"
 	"github.com/concurrent/concurrent/internal/seam"
+	"github.com/concurrent/concurrent/internal/waits"
 )
 
-// await locks h, which was busy a moment ago. Every wait for a bin is here.
-func (c *Cursor) await(h *bin.Head) {
-	if owner := h.Owner(); owner != 0 && owner == seam.GoID() {
-		panic("chm: a callback wrote to the map whose lock it runs under, which would deadlock")
+// aBin is the subject of a wait for a bin. It cannot name a key, as the waiter's
+// may be on its stack.
+type aBin struct{}
+
+func (aBin) String() string { return "a map bin" }
+
+var idleWaits seam.Pool[waits.Wait]
+
+// await locks h, which was busy a moment ago. Every wait for a bin is here. It
+// fails only if the cursor has a context and that ends, and panics if the wait
+// would close a cycle.
+func (c *Cursor) await(h *bin.Head) (locked bool) {
+	if h.Lock().Spin() {
+		return true
 	}
-	if !h.Lock().Spin() {
-		_ = h.Lock().Enter(context.Background()) // the context never ends
+	ctx := c.ctx
+	if ctx == nil {
+		ctx = context.Background()
 	}
+	w := idleWaits.Get()
+	*w = waits.Wait{Holder: h.Owner(), Subject: aBin{}, Done: ctx.Done()}
+	w.Begin().Refuse()
+	if w.Done != nil && seam.CurrentBubble() != seam.NoBubble {
+		locked = pollInBubble(ctx, h)
+	} else {
+		locked = h.Lock().Enter(ctx) == nil
+	}
+	w.End()
+	*w = waits.Wait{}
+	idleWaits.Put(w)
+	return locked
+}
+
+// pollInBubble stands in for a sleep that ctx can end. That would be on a channel
+// of the synctest bubble, and any goroutine that shares the map might have to wake
+// it. The bubble's clock runs only if the holder is a callback in the same bubble.
+func pollInBubble(ctx context.Context, h *bin.Head) (locked bool) {
+	bubble, start := seam.CurrentBubble(), time.Now()
+	var owner uint64
+	for inside := false; ctx.Err() == nil; {
+		if h.Lock().TryLock() {
+			return true
+		}
+		if now := h.Owner().Load(); now != owner {
+			owner, inside = now, now != 0 && bubble.Same(seam.BubbleOf(int64(now)))
+		}
+		if !inside {
+			seam.Yield()
+			continue
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(1 + time.Since(start)/64):
+		}
+	}
+	return false
 }

@@ -2,27 +2,40 @@ package typed
 
 import (
 	"context"
+	"unsafe"
 
 	"github.com/concurrent/concurrent/chm/internal/engine"
+	"github.com/concurrent/concurrent/internal/escape"
 )
 
-// LoadOrCompute is Map.LoadOrCompute, after a Load that missed.
-func LoadOrCompute[K, V any](m *engine.Map, key K, f func() V) (actual V, loaded bool) {
-	Require(f != nil, "LoadOrCompute: the loader is nil")
-	return LoadOrStore(m, key, f())
+// LoadOrCompute is Map.LoadOrCompute, after a Load that missed. One function serves
+// chm's kind of loader and xsync's, which may cancel. One of them is not nil.
+func LoadOrCompute[K, V any](m *engine.Map, key K, f func() V, cancellable func() (V, bool)) (actual V, loaded bool) {
+	Require(f != nil || cancellable != nil, "LoadOrCompute: the loader is nil")
+	e := Entry[K, V]{Key: key}
+	escape.Contents(&e)
+	loaded = m.LoadOrCompute(Types[K, V](nil), escape.Hide(unsafe.Pointer(&e.Key)), escape.Hide(unsafe.Pointer(&e)),
+		func(_ context.Context, entry unsafe.Pointer) error {
+			var cancel bool
+			if value := &(*Entry[K, V])(entry).Value; f != nil {
+				*value = f()
+			} else if *value, cancel = cancellable(); cancel {
+				return engine.ErrDeclined
+			}
+			return nil
+		})
+	return e.Value, loaded
 }
 
 // LoadOrComputeContext is Map.LoadOrComputeContext, after a Load that missed.
 func LoadOrComputeContext[K, V any](ctx context.Context, m *engine.Map, key K, f func(context.Context) (V, error)) (actual V, loaded bool, err error) {
-	Require(ctx != nil, "LoadOrComputeContext: the context is nil")
 	Require(f != nil, "LoadOrComputeContext: the loader is nil")
-	if err := ctx.Err(); err != nil {
-		return actual, false, err
-	}
-	value, err := f(ctx)
-	if err != nil {
-		return actual, false, err
-	}
-	actual, loaded = LoadOrStore(m, key, value)
-	return actual, loaded, nil
+	e := Entry[K, V]{Key: key}
+	escape.Contents(&e)
+	loaded, err = m.LoadOrComputeContext(ctx, Types[K, V](nil), escape.Hide(unsafe.Pointer(&e.Key)), escape.Hide(unsafe.Pointer(&e)),
+		func(ctx context.Context, entry unsafe.Pointer) (err error) {
+			(*Entry[K, V])(entry).Value, err = f(ctx)
+			return err
+		})
+	return e.Value, loaded, err
 }

@@ -1,0 +1,144 @@
+package engine
+
+import (
+	"context"
+	"unsafe"
+
+	"github.com/concurrent/concurrent/chm/internal/bin"
+	"github.com/concurrent/concurrent/chm/internal/loads"
+)
+
+// Loader sets the value of an entry, whose key it must leave alone.
+type Loader = func(ctx context.Context, entry unsafe.Pointer) error
+
+// ErrDeclined is the error of a Loader that has no value, and no error to share.
+var ErrDeclined = loads.ErrAbandoned
+
+// LoadOrCompute follows a miss of key, which is the key of entry. It sets entry
+// to the map's, or to the result of a load, which is f's unless it reports loaded.
+// f runs on the calling goroutine, and does not escape.
+func (m *Map) LoadOrCompute(types bin.Types, key, entry unsafe.Pointer, f Loader) (loaded bool) {
+	l, _ := m.joinOrBegin(nil, types, key, entry) //nolint:staticcheck // nil marks a caller that cannot fail
+	if l != nil {
+		_ = m.runHere(context.Background(), l, types, entry, f)
+	}
+	return l == nil
+}
+
+// LoadOrComputeContext is LoadOrCompute for a caller that shares a load's error,
+// and leaves when ctx ends. With an error, entry is unchanged.
+func (m *Map) LoadOrComputeContext(ctx context.Context, types bin.Types, key, entry unsafe.Pointer, f Loader) (loaded bool, err error) {
+	if ctx == nil {
+		panic("chm: LoadOrComputeContext: the context is nil")
+	}
+	l, err := m.joinOrBegin(ctx, types, key, entry)
+	switch {
+	case l == nil:
+		return err == nil, err
+	case ctx.Done() == nil:
+		return false, m.runHere(ctx, l, types, entry, f)
+	}
+	result := l.Go(ctx, func(ctx context.Context) { m.endLoad(l, f(ctx, l.Entry)) })
+	if result.Err == nil {
+		types.Copy(entry, result.Entry)
+	}
+	return false, result.Err
+}
+
+// joinOrBegin returns a load that the caller has begun and must run. Failing that
+// it has set entry, or returns an error. ctx is nil for a caller that cannot fail.
+func (m *Map) joinOrBegin(ctx context.Context, types bin.Types, key, entry unsafe.Pointer) (*loads.Load, error) {
+	var turn loads.Turn
+	defer turn.Abandon()
+	for ctx == nil || ctx.Err() == nil {
+		c := Cursor{ctx: ctx}
+		if m.Lock(&c, types, key, Ignore); c.gaveUp {
+			break
+		}
+		if c.Entry != nil {
+			types.Copy(entry, c.Entry)
+			c.Release()
+			return nil, nil
+		}
+		// These unlock without helping a resize, which could panic while this
+		// goroutine is in the table. The end of the load will help.
+		table := c.table.Shared.gen.ensureLoads()
+		switch {
+		case turn.Join(c.findLoad(table, key), ctx != nil):
+			c.Unlock()
+			result := turn.Sleep(ctx)
+			if result.Entry != nil {
+				types.Copy(entry, result.Entry)
+			}
+			if result != (loads.Result{}) {
+				return nil, result.Err
+			}
+		case m.currentLoads() != table:
+			c.Unlock() // see awaitLoad
+		default:
+			l := loads.New((*loadEntries)(c.Scheme.Layout), c.Hash)
+			types.Copy(l.Entry, entry)
+			table.Begin(l, &turn)
+			c.Unlock()
+			return l, nil
+		}
+	}
+	return nil, ctx.Err()
+}
+
+// runHere runs l on the calling goroutine.
+func (m *Map) runHere(ctx context.Context, l *loads.Load, types bin.Types, entry unsafe.Pointer, f Loader) error {
+	ended := false
+	defer func() {
+		if !ended {
+			l.End(loads.ErrAbandoned).Wake()
+		}
+	}()
+	err := f(ctx, l.Entry)
+	m.endLoad(l, err)
+	if ended = true; err == nil {
+		types.Copy(entry, l.Entry)
+	}
+	l.Recycle()
+	return err
+}
+
+// endLoad stores l's value, if the map is to keep it, and ends l.
+func (m *Map) endLoad(l *loads.Load, err error) {
+	c := Cursor{m: m}
+	if err != nil || !c.relock(l) {
+		l.End(err).Wake()
+		return
+	}
+	// The load takes effect here. It leaves the table only afterwards, or a Delete
+	// that takes no lock could miss both the load and its value.
+	c.Insert(l.Entry)
+	// Its callers wake last, so that the write is over when they return.
+	defer l.End(nil).Wake()
+	c.commit(1)
+}
+
+// relock locks the bin for l's value, unless l has been detached. Its key has been
+// absent all along, so there is nothing to search. It starts from the root, since
+// a loader that held on to a table would keep that alive.
+func (c *Cursor) relock(l *loads.Load) bool {
+	c.Hash = l.Hash()
+	for {
+		t := c.m.root.Load()
+		if t == nil || t.Shared.gen.loads.Load() != l.Table() {
+			return false
+		}
+		c.aim(t)
+		if h := guess(t, c.Hash); h != nil && c.TryLock(h) || c.lockBin() {
+			break
+		}
+	}
+	if l.Detached() {
+		c.Release()
+		return false
+	}
+	if layout := c.Scheme.Layout; layout.Keys.Inexact {
+		c.divertNaN(layout.Key(l.Entry))
+	}
+	return true
+}
