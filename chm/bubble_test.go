@@ -99,6 +99,16 @@ func TestWriterInABubbleSurvivesADetachFromOutside(t *testing.T) {
 	requireIntactAndWritable(t, m, 1)
 }
 
+func TestDeadlinePassesBehindACallbackInTheSameBubble(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m := makeMap[int, int](constantHash)
+		holder := begin(func() { lockedCallbacks["Compute"](m, 1, func() { time.Sleep(time.Minute) }) })
+		assert.Equal(t, tooLate, ask(within(t, time.Second), m, 0, neverCalled))
+		assert.Equal(t, answer{7, false, nil}, ask(t.Context(), m, 0, after(0, 7, nil)))
+		holder.join(t)
+	})
+}
+
 func TestPlainWaitForALoaderLetsTheFakeClockRun(t *testing.T) {
 	inBubble(t, func(t *testing.T, m intMap) {
 		first := begin(func() { m.LoadOrCompute(0, slowly(7)) })

@@ -33,8 +33,10 @@ type Wait struct {
 	// Subject names what is awaited, as in "the load of key 7". String is
 	// called with no lock held, perhaps after the wait has ended.
 	Subject fmt.Stringer
-	// Done, once closed, ends the wait. It may be nil.
-	Done <-chan struct{}
+	// Done, once closed, ends the wait. It may be nil. If it is not, Bubble must be
+	// the waiter's, as no goroutine outside may touch a channel of a bubble.
+	Done   <-chan struct{}
+	Bubble seam.Bubble
 	// GiveWay is set if the wait is optional. It is called, from any goroutine,
 	// to end the wait in place of a panic, and reports whether it could. It
 	// must neither block nor call this package.
@@ -80,10 +82,14 @@ func (w *Wait) End() {
 
 // holder returns the goroutine that w waits for, or 0.
 func (w *Wait) holder() int64 {
-	if w == nil || w.over.Load() || seam.Closed(w.Done) {
+	if w == nil || w.over.Load() || w.cancelled() {
 		return 0
 	}
 	return int64(w.Holder.Load())
+}
+
+func (w *Wait) cancelled() bool {
+	return w.Done != nil && (w.Bubble == seam.NoBubble || w.Bubble.Same(seam.CurrentBubble())) && seam.Closed(w.Done)
 }
 
 // mayCloseCycle walks with one lock at a time, so it may piece a cycle together

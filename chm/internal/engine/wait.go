@@ -30,9 +30,12 @@ func (c *Cursor) await(h *bin.Head) (locked bool) {
 	}
 	w := idleWaits.Get()
 	*w = waits.Wait{Holder: h.Owner(), Subject: aBin{}, Done: ctx.Done()}
+	if w.Done != nil {
+		w.Bubble = seam.CurrentBubble()
+	}
 	w.Begin().Refuse()
-	if w.Done != nil && seam.CurrentBubble() != seam.NoBubble {
-		locked = pollInBubble(ctx, h)
+	if w.Bubble != seam.NoBubble {
+		locked = pollInBubble(ctx, h, w.Bubble)
 	} else {
 		locked = h.Lock().Enter(ctx) == nil
 	}
@@ -45,8 +48,8 @@ func (c *Cursor) await(h *bin.Head) (locked bool) {
 // pollInBubble stands in for a sleep that ctx can end. That would be on a channel
 // of the synctest bubble, and any goroutine that shares the map might have to wake
 // it. The bubble's clock runs only if the holder is a callback in the same bubble.
-func pollInBubble(ctx context.Context, h *bin.Head) (locked bool) {
-	bubble, start := seam.CurrentBubble(), time.Now()
+func pollInBubble(ctx context.Context, h *bin.Head, bubble seam.Bubble) (locked bool) {
+	start := time.Now()
 	var owner uint64
 	for inside := false; ctx.Err() == nil; {
 		if h.Lock().TryLock() {

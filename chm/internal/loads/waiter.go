@@ -45,6 +45,7 @@ func newWaiter(s *shard, bubble seam.Bubble) *waiter {
 	w := idleWaiters.Get()
 	w.parker.Reset()
 	w.goroutine, w.shard, w.bubble = seam.GoID(), s, bubble
+	w.wait.Bubble = bubble
 	return w
 }
 
