@@ -8,7 +8,7 @@ import (
 )
 
 // Map is sync.Map's methods on keys of type K and values of type V.
-type Map[K comparable, V any] interface {
+type Map[K, V any] interface {
 	Load(key K) (value V, ok bool)
 	Store(key K, value V)
 	LoadOrStore(key K, value V) (actual V, loaded bool)

@@ -7,7 +7,7 @@ const clearWrites = 5000
 // runClears has one goroutine clear the map while all of them refill it, each
 // with its own keys. A key must be gone if a whole Clear came after its Store,
 // and must be there if no part of one did.
-func runClears[K comparable, V any](r *round, s *subject[K, V], keys int) {
+func runClears[K, V any](r *round, s *subject[K, V], keys int) {
 	var begun, ended atomic.Int64 // counts of Clears
 	stores := make([]struct {
 		version                 int

@@ -12,7 +12,7 @@ const hotKeyWrites = 8000
 // runHotKeys has every goroutine write the same few keys. Versions are random
 // amounts here. What went in, less what came out, must be what is left: any
 // write that is lost, or any value that is taken twice, upsets the balance.
-func runHotKeys[K comparable, V any](r *round, s *subject[K, V]) {
+func runHotKeys[K, V any](r *round, s *subject[K, V]) {
 	keys := 1 + r.IntN(4)
 	var balance atomic.Int64
 	r.parallel("hot keys", r.config.Goroutines, func(w *worker) {

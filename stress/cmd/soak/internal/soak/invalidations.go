@@ -22,12 +22,12 @@ type source struct {
 // invalidations uses a map as a read-through cache whose sources keep changing,
 // beside resizes and Clears. No caller may get a version that had been invalidated
 // before its call.
-type invalidations[K comparable, V any] struct {
+type invalidations[K, V any] struct {
 	*subject[K, V]
 	sources [cachedKeys]source
 }
 
-func runInvalidations[K comparable, V any](r *round, s *subject[K, V]) {
+func runInvalidations[K, V any](r *round, s *subject[K, V]) {
 	c := &invalidations[K, V]{subject: s}
 	r.parallel("invalidations", r.config.Goroutines, func(w *worker) {
 		for step := 0; step < invalidationSteps && w.ok(); step++ {
@@ -58,7 +58,7 @@ func (c *invalidations[K, V]) invalidate(w *worker, i int) {
 		c.Clear()
 	case 1, 2:
 		operation = "DeleteFunc"
-		c.chm.DeleteFunc(func(visited K, _ V) bool { return visited == key })
+		c.chm.DeleteFunc(func(visited K, _ V) bool { return c.isKey(visited, i) })
 	case 3, 4, 5:
 		operation = "Store"
 		c.Store(key, c.value(i, int(version)+1))

@@ -24,12 +24,12 @@ type flight struct {
 
 // loaders has every goroutine ask for the same keys, with loaders that fail in
 // every way that they can, until each key is loaded.
-type loaders[K comparable, V any] struct {
+type loaders[K, V any] struct {
 	*subject[K, V]
 	flights [loadedKeys]flight
 }
 
-func runLoaders[K comparable, V any](r *round, s *subject[K, V]) {
+func runLoaders[K, V any](r *round, s *subject[K, V]) {
 	l := &loaders[K, V]{subject: s}
 	r.parallel("loaders", r.config.Goroutines, func(w *worker) {
 		for i := 0; i < loadedKeys && w.ok(); {

@@ -35,6 +35,9 @@ func MapWorkloads(name string) []Workload {
 		mapWorkload("chm 1 hash code", compoundKeys, anyValues, 1<<8, func() plainmap.Map[compoundKey, any] {
 			return chm.NewHashed[compoundKey, any](chm.Hasher[compoundKey]{Hash: func(compoundKey, uint64) uint64 { return 0 }})
 		}),
+		mapWorkload("chm []byte -> string", bytesKeys, stringValues, 1<<13, func() plainmap.Map[[]byte, string] {
+			return chm.NewHashed[[]byte, string](chm.BytesHasher())
+		}),
 		HistoryWorkload("chm histories, 8 hash codes", func() stress.Map { return colliding[int](8, nil)() }),
 	)
 }
@@ -66,7 +69,8 @@ func HistoryWorkload(name string, newMap func() stress.Map) Workload {
 }
 
 // chmMap is what chm's maps have beyond the methods of sync.Map.
-type chmMap[K comparable, V any] interface {
+type chmMap[K, V any] interface {
+	chm.AnyMap[K, V]
 	Len() int
 	Stats() chm.Stats
 	Compute(key K, f func(old V, loaded bool) (V, chm.Op)) (V, bool)
@@ -77,10 +81,12 @@ type chmMap[K comparable, V any] interface {
 	Insert(seq iter.Seq2[K, V])
 	DeleteFunc(del func(K, V) bool) int
 	UpdateAll(f func(K, V) V)
+	Random() (K, V, bool)
+	Pop() (K, V, bool)
 }
 
 // A subject is a map under test, with keys and values named by number.
-type subject[K comparable, V any] struct {
+type subject[K, V any] struct {
 	plainmap.Map[K, V]
 	chm    chmMap[K, V] // nil for other maps
 	keys   keys[K]
@@ -89,7 +95,7 @@ type subject[K comparable, V any] struct {
 	stats  chm.Stats
 }
 
-func mapWorkload[K comparable, V any](name string, keys keys[K], values values[V], maxKeys int, newMap func() plainmap.Map[K, V]) Workload {
+func mapWorkload[K, V any](name string, keys keys[K], values values[V], maxKeys int, newMap func() plainmap.Map[K, V]) Workload {
 	newSubject := func() *subject[K, V] {
 		s := &subject[K, V]{Map: newMap(), keys: keys, values: values}
 		s.chm, _ = s.Map.(chmMap[K, V])
@@ -104,6 +110,7 @@ func mapWorkload[K comparable, V any](name string, keys keys[K], values values[V
 		if lasting.chm != nil {
 			runLoaders(r, lasting)
 			runInvalidations(r, newSubject())
+			runPops(r, lasting, r.scale(8, min(maxKeys, 1<<11)))
 		}
 		runClears(r, newSubject(), r.scale(8, min(maxKeys, 1<<11)))
 		if r.err() == nil {
@@ -113,6 +120,11 @@ func mapWorkload[K comparable, V any](name string, keys keys[K], values values[V
 }
 
 func (s *subject[K, V]) key(i int) K { return s.keys.make(s.base + i) }
+
+func (s *subject[K, V]) isKey(key K, i int) bool {
+	id, _ := s.keys.read(key)
+	return id == s.base+i
+}
 
 func (s *subject[K, V]) value(i, version int) V { return s.values.make(stamp{s.base + i, version}) }
 

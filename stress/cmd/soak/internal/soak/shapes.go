@@ -41,6 +41,11 @@ var dashes = strings.Repeat("-", 300)
 
 func padding(id int) string { return dashes[:[...]int{0, 1, 3, 7, 9, 20, 130, 300}[id&7]] }
 
+var bytesKeys = keys[[]byte]{
+	make: func(id int) []byte { return []byte(stringKeys.make(id)) },
+	read: func(key []byte) (int, bool) { return stringKeys.read(string(key)) },
+}
+
 type compoundKey struct {
 	name string
 	id   int

@@ -48,7 +48,7 @@ func TestChmAndLocksPassAndReachTheirRarePaths(t *testing.T) {
 		assert.Positive(t, report.rarePaths[path], path)
 	}
 	for _, operation := range []string{
-		"Range", "Clear", "Compute", "Merge", "LoadMany", "DeleteFunc", "UpdateAll", "Clone",
+		"Range", "Clear", "Compute", "Merge", "LoadMany", "DeleteFunc", "UpdateAll", "Clone", "Random", "Pop",
 		"LoadOrComputeContext, loader that panics", "Wait", "Notify", "LockContext",
 	} {
 		assert.Positive(t, report.operations[operation], operation)
@@ -68,6 +68,9 @@ func TestOneGoroutineAndManyPass(t *testing.T) {
 		soakOnce(t, goroutines, MapWorkloads("chm")[0], LockWorkload("monitor"))
 	}
 }
+
+// briefPatience is for a test that expects a hang.
+const briefPatience = 300 * time.Millisecond
 
 // faultIn soaks until it finds a fault.
 func faultIn(t *testing.T, workload Workload, patience time.Duration) string {
@@ -147,7 +150,7 @@ func TestPanicIsCaught(t *testing.T) {
 
 func TestHangIsCaught(t *testing.T) {
 	workload := tampered(tamperedMap{onDelete: func(int) { <-t.Context().Done() }})
-	assert.Regexp(t, `(?s)hang: .*tamperedMap.Delete`, faultIn(t, workload, time.Second))
+	assert.Regexp(t, `(?s)hang: .*tamperedMap.Delete`, faultIn(t, workload, briefPatience))
 }
 
 func TestLeakedGoroutineIsCaught(t *testing.T) {
@@ -200,10 +203,23 @@ func (m looseUpdater) UpdateAll(f func(int, uint64) uint64) {
 	}
 }
 
-func TestFaultsInCallbackMethodsAreCaught(t *testing.T) {
+// loosePopper lets two callers have one entry.
+type loosePopper struct{ *chm.Map[int, uint64] }
+
+func (m loosePopper) Pop() (int, uint64, bool) {
+	key, value, ok := m.Random()
+	runtime.Gosched()
+	if ok {
+		m.Delete(key)
+	}
+	return key, value, ok
+}
+
+func TestFaultsInChmsOwnMethodsAreCaught(t *testing.T) {
 	needTwoCores(t)
 	for want, newMap := range map[string]func() plainmap.Map[int, uint64]{
 		"a second loader ran": func() plainmap.Map[int, uint64] { return eagerLoader{chm.New[int, uint64]()} },
+		"popping: .* twice":   func() plainmap.Map[int, uint64] { return loosePopper{chm.New[int, uint64]()} },
 		"(filling|emptying)":  func() plainmap.Map[int, uint64] { return looseUpdater{chm.New[int, uint64]()} },
 	} {
 		assert.Regexp(t, want, faultIn(t, mapWorkload("faulty", intKeys, wordValues, 64, newMap), time.Minute))
@@ -228,7 +244,7 @@ func TestLostWakeUpsAreCaught(t *testing.T) {
 	newLock := anylock.Maker("barging")
 	for _, l := range []lock{deafLock{newLock()}, greedyLock{newLock()}} {
 		workload := Workload{"faulty", func(r *round) { runHandOffs(r, l) }}
-		assert.Contains(t, faultIn(t, workload, time.Second), "hand-offs: hang")
+		assert.Contains(t, faultIn(t, workload, briefPatience), "hand-offs: hang")
 	}
 }
 

@@ -29,7 +29,7 @@ type ledger struct{ begun, done atomic.Uint64 }
 
 // tides fills and empties a map. Each key has one goroutine that writes it,
 // and all read it.
-type tides[K comparable, V any] struct {
+type tides[K, V any] struct {
 	*subject[K, V]
 	ledgers []ledger
 	owners  int
@@ -38,7 +38,7 @@ type tides[K comparable, V any] struct {
 // tideWrites is about how many writes a round makes on a small map.
 const tideWrites = 6000
 
-func runTides[K comparable, V any](r *round, s *subject[K, V], keys int) {
+func runTides[K, V any](r *round, s *subject[K, V], keys int) {
 	t := &tides[K, V]{s, make([]ledger, keys), r.config.Goroutines}
 	audit := func(w *worker) {
 		present := 0

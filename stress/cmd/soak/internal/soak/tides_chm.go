@@ -3,9 +3,10 @@ package soak
 import (
 	"context"
 	"errors"
-	"maps"
+	"reflect"
 
 	"github.com/concurrent/concurrent/chm"
+	"github.com/concurrent/concurrent/stress/internal/plainmap"
 )
 
 func (t *tides[K, V]) storeByCallback(w *worker, i int, old era, key K, value V) (operation string) {
@@ -24,7 +25,7 @@ func (t *tides[K, V]) storeByCallback(w *worker, i int, old era, key K, value V)
 		t.expect(w, operation, i, old, old, result, loaded)
 	case choice == 2:
 		operation = "Insert"
-		t.chm.Insert(maps.All(map[K]V{key: value}))
+		t.chm.Insert(func(yield func(K, V) bool) { yield(key, value) })
 	default:
 		operation = "Compute"
 		result, _ = t.chm.Compute(key, func(current V, loaded bool) (V, chm.Op) {
@@ -51,6 +52,8 @@ func (t *tides[K, V]) useChm(w *worker) {
 	switch {
 	case w.oneIn(32):
 		t.loadMany(w)
+	case w.oneIn(16):
+		t.random(w)
 	case w.oneIn(128):
 		w.mustPanic("Compute that panics", func() {
 			t.chm.Compute(t.key(w.IntN(keys)), func(V, bool) (V, chm.Op) { panic(errPlanned) })
@@ -83,6 +86,23 @@ func (t *tides[K, V]) loadMany(w *worker) {
 		w.failf("LoadMany's count is off by %d", unaccounted)
 	}
 	w.did("LoadMany")
+}
+
+// random cannot know which key it will get, so it notes the era of just one
+// beforehand. That one must not have stayed present if it gets none.
+func (t *tides[K, V]) random(w *worker) {
+	witness := w.IntN(len(t.ledgers))
+	from := t.done(witness)
+	key, value, found := t.chm.Random()
+	if !found {
+		t.expectSince(w, "Random", witness, from, value, false)
+	} else if i, ok := t.index(w, "Random", key, len(t.ledgers)); ok {
+		if i != witness {
+			from = 0
+		}
+		t.expectSince(w, "Random", i, from, value, true)
+	}
+	w.did("Random")
 }
 
 // rewrite checks a bulk write like a scan. The write calls claim for each
@@ -138,26 +158,19 @@ func (t *tides[K, V]) updateAll(w *worker) {
 
 func (t *tides[K, V]) clone(w *worker) {
 	t.scan(w, "Clone", func(visit func(K, V) bool) {
-		switch m := t.Map.(type) {
-		case interface{ Clone() *chm.Map[K, V] }:
-			m.Clone().Range(visit)
-		case *chm.HashedMap[K, V]:
-			m.Clone().Range(visit)
-		}
+		// The result is a Map or a HashedMap, and a K that need not be comparable cannot name the first.
+		clone := reflect.ValueOf(t.Map).MethodByName("Clone").Call(nil)[0].Interface()
+		clone.(plainmap.Map[K, V]).Range(visit)
 	})
 }
 
 func (t *tides[K, V]) inParallel(w *worker) {
-	m, ok := t.Map.(*chm.Map[K, V])
-	if !ok {
-		return
-	}
 	ctx, workers := context.Background(), w.IntN(5)
 	var err error
 	switch w.IntN(4) {
 	case 0:
 		t.scan(w, "ForEach", func(visit func(K, V) bool) {
-			err = chm.ForEach(ctx, m, workers, func(key K, value V) error {
+			err = chm.ForEach(ctx, t.chm, workers, func(key K, value V) error {
 				visit(key, value)
 				return nil
 			})
@@ -166,7 +179,7 @@ func (t *tides[K, V]) inParallel(w *worker) {
 		t.scan(w, "Reduce", func(visit func(K, V) bool) {
 			// Only what survives the combining is visited.
 			var visits []func()
-			visits, err = chm.Reduce(ctx, m, workers, nil,
+			visits, err = chm.Reduce(ctx, t.chm, workers, nil,
 				func(key K, value V) []func() { return []func(){func() { visit(key, value) }} },
 				func(a, b []func()) []func() { return append(a, b...) })
 			for _, visit := range visits {
@@ -175,15 +188,15 @@ func (t *tides[K, V]) inParallel(w *worker) {
 		})
 	case 2:
 		i := w.IntN(len(t.ledgers))
-		from, want := t.done(i), t.key(i)
-		value, found, searchErr := chm.Search(ctx, m, workers, func(key K, value V) (V, bool) { return value, key == want })
+		from := t.done(i)
+		value, found, searchErr := chm.Search(ctx, t.chm, workers, func(key K, value V) (V, bool) { return value, t.isKey(key, i) })
 		t.expectSince(w, "Search", i, from, value, found)
 		err = searchErr
 		w.did("Search")
 	default:
 		ctx, cancel := w.impatient()
 		defer cancel()
-		err = chm.ForEach(ctx, m, workers, func(K, V) error { return errPlanned })
+		err = chm.ForEach(ctx, t.chm, workers, func(K, V) error { return errPlanned })
 		if errors.Is(err, errPlanned) || errors.Is(err, context.DeadlineExceeded) {
 			err = nil
 		}
