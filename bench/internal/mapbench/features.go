@@ -38,7 +38,8 @@ var Methods = spec{
 	defaultContenders: []string{direct, syncMap}, defaultShapes: []string{"any-any"},
 	report: func(w io.Writer, r *measure.Results, o measure.Options) {
 		timeForEach(w, r, o)
-		reportMeans(w, "Methods", r, r.Cells, true)
+		// Clearing an empty map can be next to free, and would swell the mean.
+		reportMeans(w, "Methods", r, r.Where(func(c measure.Cell) bool { return c.Workload != "clear" }), true)
 	},
 }.suite()
 
