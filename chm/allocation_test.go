@@ -30,12 +30,13 @@ func assertSteadyState[K, V comparable](t *testing.T, key func(int) K, value fun
 			m.Store(keys[i], value(1))
 		}
 		absent, v, ctx := key(n), value(2), t.Context()
+		loader := func(context.Context) (V, error) { return values[0], nil } // it escapes, so it is made once
 		calls := map[string]func(K){
 			"Load":          func(k K) { m.Load(k); m.Load(absent) },
 			"LoadOrStore":   func(k K) { m.LoadOrStore(k, v) },
 			"LoadOrCompute": func(k K) { m.LoadOrCompute(k, func() V { return values[0] }) },
 			"LoadOrComputeContext": func(k K) {
-				_, _, _ = m.LoadOrComputeContext(ctx, k, func(context.Context) (V, error) { return values[0], nil })
+				_, _, _ = m.LoadOrComputeContext(ctx, k, loader)
 			},
 			"Delete of an absent key": func(K) { m.Delete(absent) },
 			"Store":                   func(k K) { m.Store(k, v) },

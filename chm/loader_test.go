@@ -241,6 +241,21 @@ func TestManyKeysMayLoadAtOnce(t *testing.T) {
 	requireContents(t, maps.Collect(identities(0, keys)), &m)
 }
 
+func TestLoadsThatFailLeaveTheMapAsSmallAsItWas(t *testing.T) {
+	var m chm.Map[int, int]
+	var fails []func()
+	for key := range scaled(3000) {
+		fails = append(fails, stall(t, func(pause func()) {
+			ask(t.Context(), &m, key, func(context.Context) (int, error) { pause(); return 0, errLoader })
+		}))
+	}
+	for _, fail := range fails {
+		fail()
+	}
+	assert.LessOrEqual(t, m.Stats().Bins, 1)
+	requireIntactAndWritable(t, &m, 0)
+}
+
 func TestEveryLoadOfNaNIsItsOwn(t *testing.T) {
 	var m chm.Map[float64, int]
 	m.LoadOrCompute(math.NaN(), func() int {

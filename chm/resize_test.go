@@ -3,8 +3,6 @@
 package chm_test
 
 import (
-	"context"
-	"errors"
 	"runtime"
 	"sync"
 	"testing"
@@ -43,27 +41,4 @@ func TestCollidingWritersSpreadASmallTableUnlessItIsPresized(t *testing.T) {
 	presized := chm.New[int, int](chm.WithCapacity(2))
 	collideWriters(presized)
 	assert.Zero(t, presized.Stats().Grows)
-}
-
-func TestATableGrownForLoadersShrinksWhenTheyFail(t *testing.T) {
-	const loaders = 3000
-	var m chm.Map[int, int]
-	// They come and go one at a time, or a busy bin could leave a resize to a
-	// later write that never comes.
-	var fails []func()
-	for key := range loaders {
-		fails = append(fails, stall(t, func(pause func()) {
-			_, _, _ = m.LoadOrComputeContext(t.Context(), key, func(context.Context) (int, error) {
-				pause()
-				return 0, errors.New("unavailable")
-			})
-		}))
-	}
-	peak := m.Stats().Bins
-	for _, fail := range fails {
-		fail()
-	}
-	assert.Greater(t, peak, 2*limits.MinSharedBins)
-	assert.Less(t, m.Stats().Bins, peak)
-	assert.NoError(t, chm.CheckInvariants(&m))
 }

@@ -64,7 +64,7 @@ func (m mutant) overlay(t *testing.T) string {
 	return write("overlay.json", description)
 }
 
-func allMutants() []mutant { return slices.Concat(mapMutants, lockMutants) }
+func allMutants() []mutant { return slices.Concat(mapMutants, loadMutants, lockMutants) }
 
 func TestEveryPatternMatchesOnce(t *testing.T) {
 	for _, m := range allMutants() {

@@ -78,6 +78,26 @@ func TestTableOutgrowsATraversal(t *testing.T) {
 	schedtest.Check(t, sched.Search{Preemptions: 1}, func() { pairsOneTag.scenario(grow, actors) })
 }
 
+// The writer outgrows the next table too, while the callback holds the resize up.
+func TestResizeCatchesUpAfterACallback(t *testing.T) {
+	stores, _ := grownTo(6)
+	exhaustCasts(t,
+		in(splitOverflow, 1, writer(toggle(0x03, stall)), writer(each(store, 0x00, 0x02, 0x04, 0x06, 0x08, 0x0a, 0x0c, 0x0e, 0x10, 0x12, 0x14, 0x16)...)),
+		in(grow, 1, writer(stores...), writer(store(0x02))),
+	)
+}
+
+func TestPopAndRandom(t *testing.T) {
+	for _, s := range []*situation{oneKey, overflow, untreeify, grow, splitOverflow, shrink, emptying} {
+		exhaustCasts(t,
+			in(s, 2, writer(pop), writer(pop)),
+			in(s, 2, writer(pop), writer(store(0x00), store(0x02))),
+			in(s, 2, writer(store(0x02), del(0x00)), reader(random)),
+			in(s, 2, writer(pop), reader(random)),
+		)
+	}
+}
+
 func TestLongResizes(t *testing.T) {
 	stores, deletes := grownTo(4)
 	exhaustCasts(t,

@@ -39,6 +39,8 @@ const (
 	kindUpdateAll  kind = "UpdateAll"
 	kindDeleteFunc kind = "DeleteFunc" // removes its key and updates nothing
 	kindDeleteAll  kind = "DeleteAll"
+	kindPop        kind = "Pop"
+	kindRandom     kind = "Random"
 	kindCancel     kind = "Cancel"
 	kindStall      kind = "Stall" // waits until every other actor has finished
 )
@@ -72,6 +74,8 @@ var (
 	rangeAll  = kindRange.all()
 	updateAll = kindUpdateAll.all()
 	deleteAll = kindDeleteAll.all()
+	pop       = kindPop.all()
+	random    = kindRandom.all()
 	stall     = kindStall.all()
 )
 

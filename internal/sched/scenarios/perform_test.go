@@ -29,6 +29,8 @@ func (w *world[V]) perform(ops []op) {
 		case kindClear:
 			w.detaching = true
 			w.history = append(w.history, event{span: sched.Time(w.m.Clear), operation: "Clear", key: everyKey, saw: anything, followsLoad: true})
+		case kindPop, kindRandom:
+			w.performTake(o)
 		case kindRange, kindClone, kindLoadMany, kindUpdateAll, kindDeleteFunc, kindDeleteAll:
 			w.performBulk(o)
 		default:
@@ -122,6 +124,27 @@ func (w *world[V]) compute(o op, e *event, v V) {
 func recoverOnPurpose() {
 	if p := recover(); p != nil && p != any(errOnPurpose) {
 		panic(p)
+	}
+}
+
+// performTake records the entry that was chosen or, if none was, a miss of each key.
+func (w *world[V]) performTake(o op) {
+	e, take := event{operation: string(o.kind), left: unchanged}, w.m.Random
+	if o.kind == kindPop {
+		take = w.m.Pop
+	}
+	e.span = sched.Time(func() {
+		key, v, ok := take()
+		e.key, e.saw = key, decode(v, ok)
+	})
+	keys := w.keys
+	if e.saw != absent {
+		if keys = []int{e.key}; o.kind == kindPop {
+			e.left = absent
+		}
+	}
+	for _, e.key = range keys {
+		w.history = append(w.history, e)
 	}
 }
 
