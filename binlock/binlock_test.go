@@ -74,7 +74,7 @@ func TestTryLockAtRefusesALockedOrStaleMark(t *testing.T) {
 
 func TestOnlyTryLockOvertakesAReservation(t *testing.T) {
 	var w binlock.Word
-	(*seam.Uint64)(unsafe.Pointer(&w)).Store(monitor.MarkReserved)
+	(*seam.Uint64)(unsafe.Pointer(&w)).Store(monitor.MarkStarving)
 	assert.False(t, w.TryLockAt(w.Load()))
 	assert.True(t, w.TryLock())
 	assert.False(t, w.TryLock())

@@ -31,7 +31,7 @@ func (c *Condition) AwaitContext(ctx context.Context) error {
 	}
 	reentries := e.reentries
 	e.reentries = 0
-	err := e.sync.Await(ctx, (*reentrantRules)(c.lock), &c.waiters, id)
+	err := e.sync.Await(ctx, (*reentrantRules)(c.lock), &c.waiters, id, claimOf(id))
 	e.reentries = reentries
 	return err
 }

@@ -110,7 +110,7 @@ func TestGreedyHolderCannotStarveAWaiter(t *testing.T) {
 	})
 }
 
-// Each goroutine would relock for its whole time slice if the reservation
+// Each goroutine would relock for its whole time slice if starvation mode
 // covered only the head of the queue.
 func TestStarvedQueueIsServedBeforeAnyoneRelocks(t *testing.T) {
 	const queued = 20

@@ -103,25 +103,12 @@ func contendedMarkWords() (locks []*contendedLock) {
 			l.owner = 0 // the payload is something else
 		}
 		if q.Kind == monitor.KindKey {
-			l.name += " for key " + formatKey(q.Key)
+			l.name += " for key " + monitor.FormatKey(q.Key)
 		}
 		l.blocked, l.waiting = queuedOf(q.Blocked, q.StillBlocks), queuedOf(q.Waiting, nil)
 		locks = append(locks, l)
 	}
 	return locks
-}
-
-// formatKey does not follow a pointer: what that leads to may well be what the
-// lock guards.
-func formatKey(key any) string {
-	switch reflect.ValueOf(key).Kind() {
-	case reflect.Pointer:
-		return fmt.Sprintf("%p", key)
-	case reflect.String:
-		return fmt.Sprintf("%q", key)
-	default:
-		return fmt.Sprint(key)
-	}
 }
 
 func contendedSynchronizers() (locks []*contendedLock) {

@@ -120,3 +120,35 @@ func ExampleClass() {
 	// biased
 	// unlocked
 }
+
+// A writer downgrades, so that no other writer comes between its write and its
+// read. A reader may call code that reads again.
+func ExampleReadWriteLock() {
+	var (
+		lock   monitorcore.ReadWriteLock
+		prices = map[string]int{}
+	)
+	price := func(item string) int {
+		lock.RLock()
+		defer lock.RUnlock()
+		return prices[item]
+	}
+
+	lock.Lock()
+	prices["tea"], prices["cake"] = 3, 4
+	lock.RLock()
+	lock.Unlock()
+	fmt.Println(price("tea") + price("cake"))
+
+	var writer sync.WaitGroup
+	writer.Go(func() {
+		ctx, cancel := context.WithTimeout(context.Background(), time.Millisecond)
+		defer cancel()
+		fmt.Println(lock.LockContext(ctx))
+	})
+	writer.Wait()
+	lock.RUnlock()
+	// Output:
+	// 7
+	// context deadline exceeded
+}

@@ -33,22 +33,22 @@ func (e *exclusive) tryAcquire(id int64, barred uint64) bool {
 	return monitor.TryClaimUnless(&e.sync.State, claimOf(id), monitor.MarkHeld|barred)
 }
 
-func (e *exclusive) release(id int64) {
-	e.sync.State.Add(-claimOf(id))
-	e.sync.Released()
-}
+func (e *exclusive) release(id int64) { e.sync.Release(claimOf(id)) }
 
 func (e *exclusive) unlock() { fastOr(e, seam.GoID, (*exclusive).unlockFast, (*exclusive).unlockSlow) }
 
 func (e *exclusive) unlockFast(id int64) bool {
-	if uint64(lowHalf(&e.sync.State)) != uint64(id)<<1 {
+	return e.unlockOr(uint64(id)<<1, (*aqs.Synchronizer).Release)
+}
+
+func (e *exclusive) unlockOr(owner uint64, release func(*aqs.Synchronizer, uint64)) bool {
+	switch {
+	case uint64(lowHalf(&e.sync.State)) != owner:
 		return false
-	}
-	if e.reentries > 0 {
+	case e.reentries == 0:
+		release(&e.sync, monitor.MarkHeld|owner)
+	default:
 		e.reentries--
-	} else {
-		e.sync.State.Add(-(monitor.MarkHeld | uint64(id)<<1))
-		e.sync.Released()
 	}
 	return true
 }

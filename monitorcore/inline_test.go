@@ -13,15 +13,17 @@ import (
 
 // Several of these are within a few points of the inliner's budget.
 func TestFastPathsInline(t *testing.T) {
-	report, err := exec.CommandContext(t.Context(), "go", "build", "-gcflags=-m", ".", "../binlock").CombinedOutput()
+	report, err := exec.CommandContext(t.Context(), "go", "build", "-gcflags=-m", ".", "../internal/aqs", "../internal/monitor", "../internal/seam").CombinedOutput()
 	require.NoError(t, err, string(report))
 
 	want := []string{
-		"(*Word).Load", "Mark.Locked", "Mark.Version", "(*Word).Unchanged", "(*Word).TryLockAt",
-		"(*Word).Lock", "(*Word).Unlock", "(*Word).UnlockAdvance", "(*biasGrant).step", "(*ReentrantLock).Lock", "(*ReentrantLock).lockFast", "(*ReentrantLock).Unlock",
-	}
-	for _, lock := range []string{"(*Monitor).", "(*ClassMonitor)."} {
-		want = append(want, lock+"Lock", lock+"lockFast", lock+"Unlock", lock+"unlockFast")
+		"(*biasGrant).step", "(*Synchronizer).Release", "(*exclusive).unlockFast", "(*ReadWriteLock).Unlock",
+		"(*Monitor).Lock", "(*Monitor).lockFast", "(*Monitor).Unlock", "(*Monitor).unlockFast",
+		"(*ClassMonitor).Lock", "(*ClassMonitor).lockFast", "(*ClassMonitor).Unlock", "(*ClassMonitor).unlockFast",
+		"(*ReentrantLock).Lock", "(*ReentrantLock).lockFast", "(*ReentrantLock).Unlock",
+		"(*ReadWriteLock).RLock", "(*ReadWriteLock).rlockFast", "(*ReadWriteLock).confirm",
+		"(*ReadWriteLock).RUnlock", "(*ReadWriteLock).runlockFast", "(*ReadWriteLock).readerLeft",
+		"GoID", "Release",
 	}
 	for _, name := range want {
 		assert.True(t, strings.Contains(string(report), "can inline "+name+"\n"), "%s does not inline", name)

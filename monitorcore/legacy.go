@@ -2,9 +2,9 @@ package monitorcore
 
 import (
 	"context"
-	"sync/atomic"
 
 	"github.com/concurrent/concurrent/internal/monitor"
+	"github.com/concurrent/concurrent/internal/park"
 	"github.com/concurrent/concurrent/internal/seam"
 )
 
@@ -17,7 +17,7 @@ import (
 type legacyMonitor struct {
 	word         *seam.Uint64  // the ClassMonitor's
 	records      []lockRecord  // one for each level; guarded by the lock itself
-	depth        atomic.Int32  // len(records), for Inspect
+	depth        park.Hint     // len(records), for Inspect
 	firstRecords [4]lockRecord // so that shallow locking allocates nothing
 	// hashPin keeps the monitor inflated from a request for the hash until the
 	// lock is next unlocked.
@@ -38,7 +38,7 @@ func newLegacyMonitor(word *seam.Uint64) *legacyMonitor {
 
 func (m *legacyMonitor) setRecords(records []lockRecord) {
 	m.records = records
-	storeHint(&m.depth, int32(len(records)))
+	m.depth.Store(int32(len(records)))
 }
 
 func (m *legacyMonitor) lockSlow(id int64) { _ = m.lock(context.Background(), claimOf(id)) }

@@ -105,6 +105,8 @@ func identityHash(word *seam.Uint64) uint32 {
 }
 
 func notify(word *seam.Uint64, all bool) {
-	mustHold(word, seam.GoID(), "Notify")
+	if id := seam.GoID(); !surelyHolds(word, id) {
+		mustHold(word, id, "Notify")
+	}
 	monitor.Notify(word, all)
 }

@@ -52,6 +52,12 @@ func (r *readers) home(id int64) *seam.Uint64 {
 	return &r.only
 }
 
+// takeHome is add, if the goroutine's home is free.
+func (r *readers) takeHome(id int64) bool { return r.home(id).CompareAndSwap(0, firstHold(id)) }
+
+// leaveHome is remove, if the goroutine has exactly one hold at home.
+func (r *readers) leaveHome(id int64) bool { return r.home(id).CompareAndSwap(firstHold(id), 0) }
+
 // slotsOf returns every slot that may have holds of a goroutine.
 func (r *readers) slotsOf(id int64) [3]*seam.Uint64 {
 	t := r.table.Load()

@@ -35,7 +35,19 @@ type ReadWriteLock struct {
 // panics with [ErrNotOwner] if the calling goroutine holds only the read lock,
 // as it would wait for itself.
 func (l *ReadWriteLock) Lock() {
-	_ = l.lock(context.Background(), seam.GoID()) // the context never ends
+	id := seam.GoID()
+	// The scan that follows a claim would find the caller's own holds too.
+	if claimAt(&l.writer.sync.State, 0, id) {
+		if l.readers.none() {
+			return
+		}
+		if !l.readers.has(id) {
+			_ = l.awaitReaders(context.Background(), id)
+			return
+		}
+		l.writer.release(id)
+	}
+	_ = l.lock(context.Background(), id) // the context never ends
 }
 
 // LockContext is Lock, but returns ctx.Err() without the lock if ctx ends first
@@ -59,6 +71,11 @@ func (l *ReadWriteLock) lock(ctx context.Context, id int64) error {
 			return err
 		}
 	}
+	return l.awaitReaders(ctx, id)
+}
+
+// awaitReaders is for a writer that has made its claim, and gives that up if ctx ends.
+func (l *ReadWriteLock) awaitReaders(ctx context.Context, id int64) error {
 	// Nobody can use the lock meanwhile, so look more often than a spinner would.
 	for range drainPolls {
 		if l.readers.none() {
@@ -100,24 +117,29 @@ func (l *ReadWriteLock) Unlock() { l.writer.unlock() }
 // for the readers to leave. A goroutine that holds either lock never waits. Each
 // RLock needs its own RUnlock.
 func (l *ReadWriteLock) RLock() {
-	if id := seam.GoID(); !l.readAtHome(id) {
-		_ = l.rlock(context.Background(), id) // the context never ends
-	}
+	fastOr(l, seam.GoID, (*ReadWriteLock).rlockFast, (*ReadWriteLock).rlockSlow)
 }
 
-// readAtHome is tryRead for the usual reader, whose home slot is free.
-func (l *ReadWriteLock) readAtHome(id int64) bool {
-	return l.writer.sync.State.Load() == 0 && l.readers.home(id).CompareAndSwap(0, firstHold(id)) && l.confirm(id)
+// rlockFast is tryRead for the usual reader, whose home slot is free.
+func (l *ReadWriteLock) rlockFast(id int64) bool {
+	return l.rlockOr(id, (*readers).takeHome, (*ReadWriteLock).confirm)
+}
+
+func (l *ReadWriteLock) rlockOr(id int64, take func(*readers, int64) bool, confirm func(*ReadWriteLock, int64) bool) bool {
+	return l.writer.sync.State.Load() == 0 && take(&l.readers, id) && confirm(l, id)
+}
+
+func (l *ReadWriteLock) rlockSlow(id int64) {
+	_ = l.rlock(context.Background(), id) // the context never ends
 }
 
 // RLockContext is RLock, but returns ctx.Err() without the lock if ctx ends
 // first or has already ended.
 func (l *ReadWriteLock) RLockContext(ctx context.Context) error {
-	id := seam.GoID()
-	if err := contextErr(ctx); err != nil || l.readAtHome(id) {
+	if err := contextErr(ctx); err != nil {
 		return err
 	}
-	return l.rlock(ctx, id)
+	return l.rlock(ctx, seam.GoID())
 }
 
 func (l *ReadWriteLock) rlock(ctx context.Context, id int64) error {
@@ -151,12 +173,16 @@ func (l *ReadWriteLock) tryRead(id int64, barred uint64) bool {
 	return l.confirm(id)
 }
 
-// confirm is the second step of a reader that has recorded itself. If a writer
-// has made its claim, the reader backs out.
+// confirm is the second step of a reader that has recorded itself.
 func (l *ReadWriteLock) confirm(id int64) bool {
-	if l.writer.sync.State.Load()&monitor.MarkHeld == 0 {
-		return true
-	}
+	return l.writer.sync.State.Load()&monitor.MarkHeld == 0 || l.backOut(id)
+}
+
+// backOut is for a reader that has seen a claim. The writer may have seen its
+// record, so this is an unlock like any other.
+//
+//go:noinline
+func (l *ReadWriteLock) backOut(id int64) (reads bool) {
 	pathReaderBacksOut.Hit()
 	l.runlock(id)
 	return false
@@ -164,15 +190,40 @@ func (l *ReadWriteLock) confirm(id int64) bool {
 
 // RUnlock undoes one RLock. It panics with [ErrNotOwner] unless the calling
 // goroutine holds the read lock.
-func (l *ReadWriteLock) RUnlock() { l.runlock(seam.GoID()) }
+func (l *ReadWriteLock) RUnlock() {
+	fastOr(l, seam.GoID, (*ReadWriteLock).runlockFast, (*ReadWriteLock).runlock)
+}
+
+func (l *ReadWriteLock) runlockFast(id int64) bool {
+	return l.runlockOr(id, (*readers).leaveHome, (*ReadWriteLock).readerLeft)
+}
+
+func (l *ReadWriteLock) runlockOr(id int64, leave func(*readers, int64) bool, left func(*ReadWriteLock)) bool {
+	if !leave(&l.readers, id) {
+		return false
+	}
+	left(l)
+	return true
+}
 
 func (l *ReadWriteLock) runlock(id int64) {
-	if !l.readers.home(id).CompareAndSwap(firstHold(id), 0) && !l.readers.remove(id) {
+	if !l.readers.remove(id) {
 		panic(notOwner("RUnlock"))
 	}
-	// Each reader scans after it has left, so the last to leave finds none.
-	if l.drain.Awaited() && l.readers.none() {
-		l.drain.Released()
+	l.readerLeft()
+}
+
+func (l *ReadWriteLock) readerLeft() {
+	if l.drain.Awaited() {
+		l.wakeWriter()
+	}
+}
+
+// wakeWriter wakes a writer that has no more readers to wait for. Each reader
+// scans after it has left, so the last to leave finds none.
+func (l *ReadWriteLock) wakeWriter() {
+	if l.readers.none() {
+		l.drain.WakeSuccessor()
 	}
 }
 
@@ -195,7 +246,7 @@ func (r *entryRules) TryAcquire(mode aqs.Mode, id int64, barred uint64) bool {
 	return r.writer.tryAcquire(id, barred)
 }
 
-func (r *entryRules) Release(mode aqs.Mode, id int64) {
+func (r *entryRules) Undo(mode aqs.Mode, id int64) {
 	if mode == aqs.Shared {
 		(*ReadWriteLock)(r).runlock(id)
 	} else {
@@ -209,5 +260,5 @@ func (*entryRules) Fair() bool { return false }
 type drainRules ReadWriteLock
 
 func (r *drainRules) TryAcquire(aqs.Mode, int64, uint64) bool { return r.readers.none() }
-func (*drainRules) Release(aqs.Mode, int64)                   {}
+func (*drainRules) Undo(aqs.Mode, int64)                      {}
 func (*drainRules) Fair() bool                                { return false }

@@ -38,8 +38,17 @@ func (l *library) occupy(weight int32) {
 	l.inside.Add(-weight)
 }
 
-func (l *library) read()  { l.readUnless(context.Background()) }
-func (l *library) write() { l.writeUnless(context.Background()) }
+func (l *library) read() {
+	l.RLock()
+	l.occupy(1)
+	l.RUnlock()
+}
+
+func (l *library) write() {
+	l.Lock()
+	l.occupy(aWriter)
+	l.Unlock()
+}
 
 func (l *library) readUnless(ctx context.Context) {
 	if l.RLockContext(ctx) == nil {

@@ -95,6 +95,6 @@ func (r *reentrantRules) TryAcquire(_ aqs.Mode, id int64, barred uint64) bool {
 	return r.exclusive.tryAcquire(id, barred)
 }
 
-func (r *reentrantRules) Release(_ aqs.Mode, id int64) { r.exclusive.release(id) }
+func (r *reentrantRules) Undo(_ aqs.Mode, id int64) { r.exclusive.release(id) }
 
 func (r *reentrantRules) Fair() bool { return r.fair }

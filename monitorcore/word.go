@@ -41,13 +41,3 @@ func addQuarter(word *seam.Uint64, delta int16) {
 	}
 	word.Add(uint64(delta) << 32)
 }
-
-// storeHint sets a number that one goroutine at a time writes, and that others
-// read only to report it.
-func storeHint(hint *atomic.Int32, value int32) {
-	if splitWords {
-		*(*int32)(unsafe.Pointer(hint)) = value
-		return
-	}
-	hint.Store(value)
-}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/concurrent/concurrent/internal/park"
+	"github.com/concurrent/concurrent/internal/seam"
 )
 
 // Condition is a queue of goroutines that wait for a signal. The zero value is
@@ -19,19 +20,25 @@ type Condition struct {
 // Idle reports, to the holder of the lock, that a signal would surely do nothing.
 func (c *Condition) Idle() bool { return !c.mayHaveWaiters }
 
-// Await releases the lock, which the caller holds exclusively, waits for a
-// signal or the end of ctx, and in either case takes the lock again. It returns
-// nil if and only if it consumed a signal.
-func (s *Synchronizer) Await(ctx context.Context, rules Rules, c *Condition, id int64) (err error) {
+// Await releases the lock, which the caller holds exclusively, by subtracting
+// held from the state. It waits for a signal or the end of ctx, and in either
+// case takes the lock again. It returns nil if and only if it consumed a signal.
+func (s *Synchronizer) Await(ctx context.Context, rules Rules, c *Condition, id int64, held uint64) (err error) {
 	// Join the condition, then release: a signaller needs the lock, so it finds us.
 	q, self := s.queueFor(rules), park.ForSignal(id)
 	q.mu.Lock()
 	if c.waiters.Append(self); c.waiters.Len() == 1 {
 		c.index, q.conditions = len(q.conditions), append(q.conditions, c)
 	}
-	q.mu.Unlock()
 	c.mayHaveWaiters = true
-	rules.Release(Exclusive, id)
+	// This is Release, for a caller that has mu. The flag stays set for the next
+	// in line, which saves clearing and setting it at each step down a queue.
+	var pending seam.PendingWake
+	if s.State.Add(-held); s.wake.Load() {
+		pending = q.offer()
+	}
+	q.mu.Unlock()
+	pending.Wake()
 
 	t := woken
 	if !self.Park(&q.spinner, ctx.Done()) {
@@ -65,7 +72,7 @@ func (s *Synchronizer) Signal(c *Condition, all bool) {
 	if moved := c.waiters.Signal(&q.waiters, all); moved > 0 {
 		q.movedFrom(c)
 		if q.waiters.Len() == moved { // the new successor is asleep, so set the flag for it
-			s.wake.Store(true)
+			s.askToWake()
 		}
 	}
 	c.mayHaveWaiters = c.waiters.Len() > 0

@@ -69,7 +69,7 @@ func (q *queue) compete(self *park.Waiter, done <-chan struct{}, t turn) (acquir
 		if acquired = (slept || q.fair) && q.spinner.AsSuccessor(try); acquired {
 			break
 		}
-		q.owner.wake.Store(true)
+		q.owner.askToWake()
 		if acquired = try(); acquired {
 			break
 		}
@@ -113,7 +113,7 @@ func (q *queue) leave(self *park.Waiter, acquired bool) {
 		}
 	case !wasSuccessor:
 	case acquired && !self.Shared:
-		q.owner.wake.Store(true)
+		q.owner.askToWake()
 	default:
 		pathPassOn.Hit()
 		pending = q.offer()
@@ -123,13 +123,7 @@ func (q *queue) leave(self *park.Waiter, acquired bool) {
 	self.Recycle()
 }
 
-// offer begins to wake the successor, if there is one. The caller holds mu.
-func (q *queue) offer() (pending seam.PendingWake) {
-	if successor := q.waiters.First(); successor != nil {
-		pending = successor.Offer(&q.spinner)
-	}
-	return pending
-}
+func (q *queue) offer() seam.PendingWake { return q.waiters.OfferToFirst(&q.spinner) }
 
 // lengthOf returns the length of a list that mu guards. q may be nil.
 func (q *queue) lengthOf(list func() int) int {

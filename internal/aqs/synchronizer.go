@@ -36,8 +36,8 @@ type Rules interface {
 	// reports false at once. It fails if the state has a bit of barred, which is
 	// [Barred] for a newcomer and 0 for the successor.
 	TryAcquire(mode Mode, id int64, barred uint64) bool
-	// Release undoes a TryAcquire.
-	Release(mode Mode, id int64)
+	// Undo gives back what a TryAcquire took.
+	Undo(mode Mode, id int64)
 	// Fair reports whether newcomers must never overtake the queue.
 	Fair() bool
 }
@@ -60,17 +60,22 @@ type Synchronizer struct {
 	queue seam.Pointer[queue] // nil until somebody has had to wait
 }
 
-// Released must follow every step that may let the successor's TryAcquire succeed.
-func (s *Synchronizer) Released() {
-	if s.wake.Load() {
-		s.wakeSuccessor()
+// Release subtracts from the state, and wakes the successor if need be.
+func (s *Synchronizer) Release(held uint64) { s.releaseOr(held, (*Synchronizer).WakeSuccessor) }
+
+// releaseOr takes its slow path as a parameter, which lets Release inline.
+func (s *Synchronizer) releaseOr(held uint64, wake func(*Synchronizer)) {
+	if s.State.Add(-held); s.wake.Load() {
+		wake(s)
 	}
 }
 
-// Awaited reports whether [Synchronizer.Released] has anyone to wake.
+// Awaited reports whether the successor has asked to be woken. A lock that is
+// freed by something other than [Synchronizer.Release] must ask afterwards.
 func (s *Synchronizer) Awaited() bool { return s.wake.Load() }
 
-func (s *Synchronizer) wakeSuccessor() {
+// WakeSuccessor lets the successor try again, if it has asked to.
+func (s *Synchronizer) WakeSuccessor() {
 	// Clear the flag, then look at the queue. Whoever relied on the flag was
 	// queued before this, so is found.
 	if !s.wake.Swap(false) {
@@ -87,7 +92,8 @@ func (s *Synchronizer) wakeSuccessor() {
 // until it has the lock or ctx ends.
 func (s *Synchronizer) Acquire(ctx context.Context, rules Rules, mode Mode, id int64) error {
 	q := s.queueFor(rules)
-	if !q.fair && s.State.Load()&Barred == 0 && q.spinner.AsNewcomer(func() bool { return rules.TryAcquire(mode, id, Barred) }) {
+	try := func() bool { return rules.TryAcquire(mode, id, Barred) }
+	if !q.fair && s.State.Load()&Barred == 0 && q.spinner.AsNewcomer(mode == Shared, try) {
 		return nil
 	}
 	self := park.ForLock(id, bool(mode))
@@ -97,7 +103,7 @@ func (s *Synchronizer) Acquire(ctx context.Context, rules Rules, mode Mode, id i
 	err := ctx.Err()
 	if acquired && err != nil {
 		pathCancelBeatsUnlock.Hit()
-		rules.Release(mode, id)
+		rules.Undo(mode, id)
 	}
 	return err
 }
@@ -106,6 +112,14 @@ func (s *Synchronizer) Acquire(ctx context.Context, rules Rules, mode Mode, id i
 func (s *Synchronizer) QueueLength() int {
 	q := s.queue.Load()
 	return q.lengthOf(func() int { return q.waiters.Len() })
+}
+
+// askToWake sets the wake flag. If it is set already, whoever clears it will
+// then wake the successor.
+func (s *Synchronizer) askToWake() {
+	if !s.wake.Load() {
+		s.wake.Store(true)
+	}
 }
 
 func (s *Synchronizer) queueFor(rules Rules) *queue {

@@ -29,7 +29,7 @@ type Monitor struct {
 	word    *seam.Uint64 // set once, with subject and shard
 	subject Subject
 	shard   *shard
-	pins    int // guarded by the shard's lock
+	pins    seam.Int32 // goes to and from zero only under the shard's lock
 
 	contention seam.Pointer[park.Waiter] // anyone pushes; emptied under mu
 	// mayNotify is false only if the wait set is empty. The lock itself guards it.
@@ -43,9 +43,11 @@ type Monitor struct {
 // Subject says what a mark word locks, for a dump.
 type Subject struct {
 	Kind Kind
-	// Key points to the key, for [KindKey]. That stays as it is while anyone waits.
-	Key any
+	Key  Key // for KindKey
 }
+
+// Key holds the key of a lock, which stays as it is while anyone waits.
+type Key interface{ Copy() any }
 
 // Kind is a sort of lock.
 type Kind uint8
@@ -115,7 +117,7 @@ func (m *Monitor) compete(self *park.Waiter, claim uint64, done <-chan struct{},
 		return true
 	}
 	for woken || self.Park(&m.shard.spinner, done) {
-		if m.word.Load()&MarkReserved == 0 && self.WokeStarving() {
+		if m.word.Load()&MarkStarving == 0 && self.WokeStarving() {
 			m.barNewcomers()
 		}
 		if m.shard.spinner.AsSuccessor(func() bool { return TryClaimUnless(m.word, claim, MarkHeld) }) || m.claimOrAsk(claim) {
@@ -131,7 +133,7 @@ func (m *Monitor) barNewcomers() {
 	m.lockQueues()
 	defer m.mu.Unlock()
 	if m.starvation.Begin(&m.entries) {
-		m.word.Or(MarkReserved)
+		m.word.Or(MarkStarving)
 	}
 }
 
@@ -156,13 +158,13 @@ func (m *Monitor) leave(self *park.Waiter) {
 	var pending seam.PendingWake
 	m.lockQueues()
 	if m.starvation.EndsWith(self) {
-		m.word.And(^MarkReserved)
+		m.word.And(^MarkStarving)
 	}
 	m.entries.Remove(self)
 	m.shard.spinner.SuccessorRuns()
-	if successor := m.entries.First(); successor != nil && !m.askHolderToWake() {
+	if m.entries.Len() > 0 && !m.askHolderToWake() {
 		pathPassOn.Hit()
-		pending = successor.Offer(&m.shard.spinner)
+		pending = m.offer()
 	}
 	m.mu.Unlock()
 	pending.Wake()
@@ -183,11 +185,10 @@ func (m *Monitor) askHolderToWake() bool {
 }
 
 func (m *Monitor) wakeFirst() {
-	var pending seam.PendingWake
 	m.lockQueues()
-	if successor := m.entries.First(); successor != nil {
-		pending = successor.Offer(&m.shard.spinner)
-	}
+	pending := m.offer()
 	m.mu.Unlock()
 	pending.Wake()
 }
+
+func (m *Monitor) offer() seam.PendingWake { return m.entries.OfferToFirst(&m.shard.spinner) }

@@ -1,6 +1,7 @@
 package monitor
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
 
@@ -25,7 +26,7 @@ func Contended() (all []Queues) {
 		if m.entries.Len()+m.waitSet.Len() > 0 {
 			q := Queues{m.word, m.subject.Kind, nil, m.entries.Sightings(), m.waitSet.Sightings(), m}
 			if q.Kind == KindKey {
-				q.Key = reflect.ValueOf(m.subject.Key).Elem().Interface()
+				q.Key = m.subject.Key.Copy()
 			}
 			all = append(all, q)
 		}
@@ -39,4 +40,17 @@ func (q Queues) StillBlocks(s park.Sighting) bool {
 	q.monitor.mu.Lock()
 	defer q.monitor.mu.Unlock()
 	return slices.Contains(q.monitor.entries.Sightings(), s)
+}
+
+// FormatKey prints the key of a lock. It does not follow a pointer, which may
+// well lead to what the lock guards.
+func FormatKey(key any) string {
+	switch reflect.ValueOf(key).Kind() {
+	case reflect.Pointer:
+		return fmt.Sprintf("%p", key)
+	case reflect.String:
+		return fmt.Sprintf("%q", key)
+	default:
+		return fmt.Sprint(key)
+	}
 }

@@ -14,9 +14,9 @@ const (
 	// MarkHeld is set by the goroutine that takes the lock. As the top bit, it
 	// can be cleared by an addition that carries into no other.
 	MarkHeld uint64 = 1 << 63
-	// MarkReserved keeps the lock for starving waiters. It changes only under
-	// the lock of their queue.
-	MarkReserved uint64 = 1 << 62
+	// MarkStarving keeps the lock for the queue, in starvation mode. It changes
+	// only under the lock of that queue.
+	MarkStarving uint64 = 1 << 62
 	// MarkWake obliges whoever next releases the lock to call [WakeSuccessor].
 	MarkWake uint64 = 1 << 61
 	// MarkInflated says that the side table has a monitor for the word. It
@@ -24,7 +24,7 @@ const (
 	MarkInflated uint64 = 1 << 60
 
 	// MarkBusy covers the bits that turn a newcomer away.
-	MarkBusy = MarkHeld | MarkReserved
+	MarkBusy = MarkHeld | MarkStarving
 	// MarkPayload covers the bits that belong to the embedding lock.
 	MarkPayload = MarkInflated - 1
 )
@@ -33,7 +33,7 @@ const (
 func Spin(word *seam.Uint64) bool { return spinFor(word, MarkHeld) }
 
 func spinFor(word *seam.Uint64, claim uint64) bool {
-	return word.Load()&MarkReserved == 0 && shardOf(word).spinner.AsNewcomer(func() bool { return TryClaim(word, claim) })
+	return word.Load()&MarkStarving == 0 && shardOf(word).spinner.AsNewcomer(false, func() bool { return TryClaim(word, claim) })
 }
 
 // Enter follows a [Spin] that failed: it inflates a bin's word and parks, until

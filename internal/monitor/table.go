@@ -85,6 +85,9 @@ func (s *shard) remove(m *Monitor) {
 // the matching Unpin. If there is none, it lists own, or else a new one.
 func Inflate(word *seam.Uint64, subject Subject, own *Monitor) *Monitor {
 	s := shardOf(word)
+	if m := s.findFirst(word); m != nil && m.addPinAbove(0, 1) {
+		return m
+	}
 	s.mu.Lock()
 	m := s.find(word)
 	if m == nil {
@@ -99,23 +102,33 @@ func Inflate(word *seam.Uint64, subject Subject, own *Monitor) *Monitor {
 		s.inflations.Add(1)
 		word.Or(MarkInflated)
 	}
-	m.pins++
+	m.pins.Add(1)
 	s.mu.Unlock()
 	return m
 }
 
 // Unpin lets go of the monitor. The last goroutine out deflates it. An entrant
-// pins under the same lock, so it keeps this monitor alive or makes a new one.
+// that finds no pin takes the same lock, so it keeps this monitor alive or makes
+// a new one.
 func (m *Monitor) Unpin() {
+	if m.addPinAbove(1, -1) {
+		return
+	}
 	s := m.shard
 	s.mu.Lock()
-	if m.pins--; m.pins == 0 {
+	if m.pins.Add(-1) == 0 {
 		pathDeflate.Hit()
 		m.word.And(^(MarkInflated | MarkWake))
 		s.remove(m)
 		s.deflations.Add(1)
 	}
 	s.mu.Unlock()
+}
+
+// addPinAbove changes the count of pins with no lock, if that is above least.
+func (m *Monitor) addPinAbove(least, delta int32) bool {
+	pins := m.pins.Load()
+	return pins > least && m.pins.CompareAndSwap(pins, pins+delta)
 }
 
 // Find returns the word's monitor, unpinned, or nil.

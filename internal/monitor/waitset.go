@@ -21,11 +21,18 @@ func Wait(ctx context.Context, word *seam.Uint64, own *Monitor, held, claim uint
 
 	// Join the set, then release: a notifier needs the lock, so it finds us.
 	self := park.ForSignal(seam.GoID())
-	m.mu.Lock()
+	m.lockQueues()
 	m.waitSet.Append(self)
-	m.mu.Unlock()
 	m.mayNotify = true
-	Release(word, held)
+	// This is Release, for a caller that has mu. MarkWake stays set for the next in
+	// line, which saves clearing and setting it at each step down a queue. A waiter
+	// that has set it has been through mu, so is in the entry list.
+	var pending seam.PendingWake
+	if word.Add(-held)&MarkWake != 0 {
+		pending = m.offer()
+	}
+	m.mu.Unlock()
+	pending.Wake()
 
 	woken := self.Park(&m.shard.spinner, ctx.Done())
 	if !woken && m.withdraw(self) {

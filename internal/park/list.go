@@ -1,10 +1,16 @@
 package park
 
+import (
+	"github.com/concurrent/concurrent/internal/seam"
+	"github.com/concurrent/concurrent/internal/testmode"
+)
+
 // List is a queue that a waiter can leave from any place. Its user guards it
 // with a mutex. The zero value is empty.
 type List struct {
 	first, last *Waiter
 	length      int
+	signalled   uint8 // counts the waiters that signals have appended
 }
 
 // First returns the oldest waiter, or nil.
@@ -59,6 +65,16 @@ func (l *List) Remove(w *Waiter) {
 	l.length--
 }
 
+// OfferToFirst begins to wake the successor, if there is one. The caller finishes
+// the job after unlocking the list. s is the spinner of the queue's lock.
+func (l *List) OfferToFirst(s *Spinner) (pending seam.PendingWake) {
+	if l.first != nil {
+		s.successorWoken()
+		pending = l.first.parker.Offer()
+	}
+	return pending
+}
+
 // Signal moves the oldest of those who wait for a signal, or all of them, to the
 // end of a lock's queue, and returns how many it moved. It wakes nobody.
 //
@@ -68,7 +84,7 @@ func (l *List) Signal(queue *List, all bool) (moved int) {
 	for w := l.first; w != nil && (all || moved == 0); w = l.first {
 		pathSignal.Hit()
 		l.Remove(w)
-		if queue.first != nil { // the usual lone waiter is spared two looks at the clock
+		if queue.signalled++; queue.first != nil && (testmode.Tiny || queue.signalled%clockEvery == 0) {
 			w.StartClock()
 		}
 		queue.Append(w)

@@ -10,8 +10,13 @@ import (
 const (
 	// starvationLimit is how long newcomers may overtake a successor.
 	starvationLimit = time.Millisecond
-	// maxWakeUps stands in for that limit where the clock is fake.
-	maxWakeUps = 16
+	// Where the clock is fake, counts of the successor's wake-ups stand in for
+	// that limit and for the respite. A real respite is too short for so many.
+	starvationWakeUps, respiteWakeUps = 16, 4096
+	// Two looks at the clock add a fifth to the cost of a wait for a signal. So
+	// such a waiter starts its clock only when it first loses the lock, but for
+	// one in clockEvery, which notices a queue that moves too slowly.
+	clockEvery = 8
 
 	// In starvation mode a lock lies idle while each waiter wakes. A long queue
 	// starves all the time, so afterwards newcomers get a respite of a few times
@@ -34,13 +39,13 @@ func (w *Waiter) WokeStarving() bool {
 		return false
 	}
 	w.wakeUps++
-	return w.wokeTooOften() || seam.Now()-w.since >= starvationLimit
+	return w.woke(starvationWakeUps) || seam.Now()-w.since >= starvationLimit
 }
 
 // WokeBefore reports whether w has woken, and lost the lock to a newcomer.
 func (w *Waiter) WokeBefore() bool { return w.wakeUps > 1 }
 
-func (w *Waiter) wokeTooOften() bool { return testmode.Tiny || w.wakeUps >= maxWakeUps }
+func (w *Waiter) woke(times int) bool { return testmode.Tiny || w.wakeUps >= times }
 
 // StarvationMode keeps a lock for everyone who was queued when the successor
 // starved. Keeping it for the successor alone would not do: that would wake the
@@ -56,7 +61,7 @@ type StarvationMode struct {
 // or newcomers have a respite. If it reports true, the caller must bar them.
 func (m *StarvationMode) Begin(queue *List) bool {
 	now := seam.Now()
-	if m.last != nil || now < m.respiteEnd && !queue.first.wokeTooOften() {
+	if m.last != nil || now < m.respiteEnd && !queue.first.woke(respiteWakeUps) {
 		return false
 	}
 	pathStarving.Hit()

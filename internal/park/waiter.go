@@ -64,10 +64,3 @@ func (w *Waiter) Park(s *Spinner, done <-chan struct{}) bool {
 	s.SuccessorRuns()
 	return true
 }
-
-// Offer begins to wake a successor. The caller holds the mutex of its list, and
-// finishes the job after unlocking that.
-func (w *Waiter) Offer(s *Spinner) seam.PendingWake {
-	s.successorWoken()
-	return w.parker.Offer()
-}
