@@ -5,22 +5,23 @@ var lockMutants = []mutant{
 		{"internal/monitor/inflated.go", `next := mark | MarkWake`, `next := mark`},
 	}},
 	{"wake-up not passed on", "binlock", "TestSchedCancelledWaiterPassesTheWakeUpOn", []edit{
-		{"internal/monitor/inflated.go", `pathPassOn.Hit() pending = successor.Offer(&m.shard.spinner)`, ``},
+		{"internal/monitor/inflated.go", `pathPassOn.Hit() pending = m.offer()`, ``},
 	}},
 	{"starvation mode outlasts its waiters", "binlock", "TestSchedCancelledWaiterPassesTheWakeUpOn", []edit{
-		{"internal/monitor/inflated.go", `m.word.And(^MarkReserved)`, ``},
+		{"internal/monitor/inflated.go", `m.word.And(^MarkStarving)`, ``},
 	}},
 	{"waker finds the monitor first", "binlock", "TestSchedOneLeavesWhileTwoArrive", []edit{
 		{"internal/monitor/mark.go", `if word.And(^MarkWake)&MarkWake == 0 { return } m := Find(word)`, `m := Find(word); if word.And(^MarkWake)&MarkWake == 0 { return }`},
 	}},
 	{"monitor deflates while pinned", "binlock", "TestSchedOneLeavesWhileTwoArrive", []edit{
-		{"internal/monitor/table.go", `m.pins--; m.pins == 0`, `m.pins--; true`},
+		{"internal/monitor/table.go", `m.pins.Add(-1) == 0`, `m.pins.Add(-1) >= 0`},
+		{"internal/monitor/table.go", `m.addPinAbove(1, -1)`, `false`},
 	}},
 	{"unlock is a plain store", "binlock", "TestSchedEntryRacesDeflation", []edit{
 		{"binlock/binlock.go", `if m := w.bits.Add(delta);`, `m := w.bits.Load() + delta; if w.bits.Store(m);`},
 	}},
 	{"starving waiter is overtaken", "monitorcore", "TestSchedStarvingWaiterIsNotOvertaken/monitor", []edit{
-		{"internal/monitor/inflated.go", `m.word.Or(MarkReserved)`, ``},
+		{"internal/monitor/inflated.go", `m.word.Or(MarkStarving)`, ``},
 	}},
 	{"signal asks for no wake-up", "monitorcore", "TestSchedWaitMissesNoNotification", []edit{
 		{"internal/monitor/waitset.go", `m.askHolderToWake()`, ``},
@@ -49,13 +50,13 @@ var lockMutants = []mutant{
 		{"internal/aqs/queue.go", `if acquired = try(); acquired { break }`, ``},
 	}},
 	{"successor tries before it sets the flag", "monitorcore", "TestSchedTwoThreadsExcludeEachOtherAcrossDeflation/barging", []edit{
-		{"internal/aqs/queue.go", `q.owner.wake.Store(true) if acquired = try(); acquired { break }`, `if acquired = try(); acquired { break }; q.owner.wake.Store(true)`},
+		{"internal/aqs/queue.go", `q.owner.askToWake() if acquired = try(); acquired { break }`, `if acquired = try(); acquired { break }; q.owner.askToWake()`},
 	}},
 	{"releaser clears the flag last", "monitorcore", "TestSchedOneLeavesWhileTwoArrive/barging", []edit{
 		{"internal/aqs/synchronizer.go", `if !s.wake.Swap(false) { return }`, `defer s.wake.Store(false)`},
 	}},
 	{"winner sets no flag for the next waiter", "monitorcore", "TestSchedOneLeavesWhileTwoArrive/barging", []edit{
-		{"internal/aqs/queue.go", `case acquired && !self.Shared: q.owner.wake.Store(true)`, `case acquired && !self.Shared:`},
+		{"internal/aqs/queue.go", `case acquired && !self.Shared: q.owner.askToWake()`, `case acquired && !self.Shared:`},
 	}},
 	{"cancelled successor wakes nobody", "monitorcore", "TestSchedCancellationBeforeTheUnlockWins/barging", []edit{
 		{"internal/aqs/queue.go", `case !wasSuccessor:`, `case !wasSuccessor || !acquired:`},
@@ -67,7 +68,7 @@ var lockMutants = []mutant{
 		{"internal/aqs/queue.go", `q.starvation.Begin(&q.waiters) {`, `false {`},
 	}},
 	{"signal sets no flag", "monitorcore", "TestSchedWaitMissesNoNotification/barging", []edit{
-		{"internal/aqs/condition.go", `s.wake.Store(true)`, ``},
+		{"internal/aqs/condition.go", `s.askToWake()`, ``},
 	}},
 	{"timeout swallows a signal of a condition", "monitorcore", "TestSchedSignalRacingATimeoutReachesExactlyOneWaiter/barging", []edit{
 		{"internal/aqs/condition.go", `q.withdraw(c, self); withdrew {`, `q.withdraw(c, self); withdrew || true {`},
@@ -75,7 +76,7 @@ var lockMutants = []mutant{
 
 	// The read-write lock.
 	{"reader takes no second look", "monitorcore", "TestSchedWriterExcludesAReader", []edit{
-		{"monitorcore/readwrite.go", `if l.writer.sync.State.Load()&monitor.MarkHeld == 0 {`, `if true {`},
+		{"monitorcore/readwrite.go", `l.writer.sync.State.Load()&monitor.MarkHeld == 0 || l.backOut(id)`, `true`},
 	}},
 	{"TryLock scans only before its claim", "monitorcore", "TestSchedTriesExcludeEachOther", []edit{
 		{"monitorcore/readwrite.go", `alone := l.readers.none()`, `alone := true`},
@@ -92,5 +93,16 @@ var lockMutants = []mutant{
 	{"scan looks at the overflow first", "monitorcore", "TestSchedReaderReadsAgainBesideAWriter", []edit{
 		{"monitorcore/readers.go", `taken := r.only.Load()`, `overflowed := r.overflowed.Load(); taken := r.only.Load()`},
 		{"monitorcore/readers.go", `taken == 0 && !r.overflowed.Load()`, `taken == 0 && !overflowed`},
+	}},
+
+	// The lock for each key.
+	{"entry is removed under its waiters", "internal/keylock", "TestSchedOneLeavesAKeyWhileTwoArrive", []edit{
+		{"internal/keylock/keylock.go", `if e.waiters == 0 { s.remove(e)`, `if true { s.remove(e)`},
+	}},
+	{"key is released after its shard", "internal/keylock", "TestSchedEntryIsReusedAfterACancellation", []edit{
+		{"internal/keylock/keylock.go", `mark := e.word.And(^monitor.MarkHeld) s.Close()`, `s.Close(); mark := e.word.And(^monitor.MarkHeld)`},
+	}},
+	{"spare entry has a free word", "internal/keylock", "TestSchedEntryIsReusedAfterACancellation", []edit{
+		{"internal/keylock/keylock.go", `e.word.Or(monitor.MarkHeld)`, ``},
 	}},
 }

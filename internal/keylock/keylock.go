@@ -1,0 +1,265 @@
+// Package keylock is chm.Locks without its type of key: a hash table with an
+// entry for each key that is locked or waited for. An entry's lock is a mark
+// word with no owner, like a bin's, and its waiters park in package monitor.
+//
+// A caller opens the key's shard, which locks it, and looks for the key's entry.
+// Then it calls one method of the shard, which closes it again.
+package keylock
+
+import (
+	"context"
+	"math/bits"
+	"reflect"
+	"unsafe"
+
+	"github.com/concurrent/concurrent/internal/escape"
+	"github.com/concurrent/concurrent/internal/keyhash"
+	"github.com/concurrent/concurrent/internal/monitor"
+	"github.com/concurrent/concurrent/internal/park"
+	"github.com/concurrent/concurrent/internal/seam"
+	"github.com/concurrent/concurrent/internal/testmode"
+)
+
+const (
+	// A table has shardsPerProcessor shards for each processor, up to maxShards.
+	shardsPerProcessor, maxShards = 8, 256
+	// A shard has one chain until that is longer than maxChain, and from then on at
+	// least minBuckets chains.
+	maxChain, minBuckets = 4, 16
+	// maxSpares is how many entries a shard keeps for reuse, so that a program
+	// that holds some dozens of keys at a time allocates nothing.
+	maxSpares = 8
+)
+
+var (
+	pathWait       = testmode.NewPath("keys: a contender waits")
+	pathLastLeaves = testmode.NewPath("keys: a cancelled waiter removes the entry")
+)
+
+// Table is a set of locks. The zero value has none.
+type Table struct{ made seam.Pointer[shardSet] }
+
+// shardSet is what a table makes on its first use. Its fields never change.
+type shardSet struct {
+	keys   *keyhash.Keys
+	seed   uint64
+	shards []Shard
+}
+
+// Shard is the part of a table that one mutex guards.
+type Shard struct {
+	mu              seam.Mutex
+	chain           *Entry // in use while buckets is nil; it shares the mutex's cache line
+	spare           *Entry
+	entries, spares int32
+	buckets         []*Entry // chains; the length is a power of two
+	spinner         park.Spinner
+	_               [shardPadding]byte
+}
+
+// shardPadding brings a shard to two cache lines, on 64-bit machines.
+const shardPadding = 128 - 72
+
+// Key is where an entry keeps its key.
+type Key interface {
+	monitor.Key
+	// Clear lets go of the key.
+	Clear()
+}
+
+// Entry is the lock of one key. It is in the table while it is locked or has
+// waiters. Its shard's mutex guards all but the word.
+//
+// The word of a spare entry stays held, so that a key that nobody else wants is
+// locked and unlocked with no write to it.
+type Entry struct {
+	// Key is set with the entry, and holds one key after another.
+	Key Key
+
+	word    seam.Uint64
+	hash    uint64
+	next    *Entry
+	waiters int32 // goroutines that are taking the word, or have only just taken it
+	locked  bool  // a call has taken the word, and has no more to do with the entry
+}
+
+// Hash hashes the key that key points to, whose type is keyType, and keeps no
+// pointer to it. It panics unless the key can be locked and unlocked.
+func (t *Table) Hash(keyType reflect.Type, key unsafe.Pointer) uint64 {
+	set := t.made.Load()
+	if set == nil {
+		set = t.make(keyType)
+	}
+	hidden := escape.Hide(key)
+	hash := set.keys.Hash(hidden, set.seed)
+	if set.keys.Inexact && !set.keys.Equal(hidden, hidden) {
+		panic("chm: Locks cannot have a key that is not equal to itself, such as NaN")
+	}
+	return hash
+}
+
+func (t *Table) make(keyType reflect.Type) *shardSet {
+	shards := min(1<<bits.Len(uint(shardsPerProcessor*seam.Procs()-1)), maxShards)
+	if testmode.Tiny {
+		shards = 1
+	}
+	t.made.CompareAndSwap(nil, &shardSet{keyhash.For(keyType), seam.Rand(), make([]Shard, shards)})
+	return t.made.Load()
+}
+
+// Open locks the shard of a hash that [Table.Hash] has returned.
+func (t *Table) Open(hash uint64) *Shard {
+	shards := t.made.Load().shards
+	s := &shards[int(hash>>48)&(len(shards)-1)]
+	s.open()
+	return s
+}
+
+// open spins before it sleeps. A sync.Mutex does not while other goroutines are
+// ready to run, and an Unlock that slept here would keep its key meanwhile.
+func (s *Shard) open() {
+	if !s.mu.TryLock() && !s.spinner.AsNewcomer(true, s.mu.TryLock) {
+		s.mu.Lock()
+	}
+}
+
+// Close unlocks the shard.
+func (s *Shard) Close() { s.mu.Unlock() }
+
+// Next returns the next entry with the hash, after the one given. nil stands
+// before the first and after the last.
+func (s *Shard) Next(hash uint64, after *Entry) (e *Entry) {
+	if after != nil {
+		e = after.next
+	} else {
+		e = *s.bucket(hash)
+	}
+	for e != nil && e.hash != hash {
+		e = e.next
+	}
+	return e
+}
+
+func (s *Shard) bucket(hash uint64) **Entry {
+	if s.buckets == nil {
+		return &s.chain
+	}
+	return &s.buckets[hash&uint64(len(s.buckets)-1)]
+}
+
+// Add makes a locked entry, from a spare one or else from newEntry. The caller
+// sets its key, and closes the shard.
+func (s *Shard) Add(hash uint64, newEntry func() *Entry) *Entry {
+	e := s.spare
+	if e != nil {
+		s.spare = e.next
+		s.spares--
+	} else {
+		e = newEntry()
+		e.word.Store(monitor.MarkHeld)
+	}
+	if s.entries++; int(s.entries) > max(len(s.buckets), maxChain) {
+		s.resize(max(2*len(s.buckets), minBuckets))
+	}
+	e.hash, e.locked = hash, true
+	s.link(e)
+	return e
+}
+
+func (s *Shard) link(e *Entry) {
+	first := s.bucket(e.hash)
+	e.next, *first = *first, e
+}
+
+// remove takes out an entry that has no waiters, and whose word is held.
+func (s *Shard) remove(e *Entry) {
+	link := s.bucket(e.hash)
+	for *link != e {
+		link = &(*link).next
+	}
+	*link = e.next
+	e.Key.Clear()
+	if s.spares < maxSpares {
+		e.next, s.spare = s.spare, e
+		s.spares++
+	}
+	if s.entries--; len(s.buckets) > minBuckets && int(s.entries) < len(s.buckets)/8 {
+		s.resize(len(s.buckets) / 2)
+	}
+}
+
+func (s *Shard) resize(buckets int) {
+	old := s.buckets
+	if old == nil {
+		old, s.chain = []*Entry{s.chain}, nil
+	}
+	s.buckets = make([]*Entry, buckets)
+	for _, e := range old {
+		for e != nil {
+			next := e.next
+			s.link(e)
+			e = next
+		}
+	}
+}
+
+// TryLock takes the entry's lock if it can without waiting, and closes the shard.
+func (s *Shard) TryLock(e *Entry) bool {
+	defer s.Close()
+	return e.tryLock()
+}
+
+func (e *Entry) tryLock() bool {
+	if e.locked || !monitor.TryClaim(&e.word, monitor.MarkHeld) {
+		return false
+	}
+	e.locked = true
+	return true
+}
+
+// Lock closes the shard, and takes the entry's lock unless ctx ends first.
+func (s *Shard) Lock(ctx context.Context, e *Entry) error {
+	if e.tryLock() {
+		s.Close()
+		return nil
+	}
+	pathWait.Hit()
+	e.waiters++
+	s.Close()
+	err := monitor.Acquire(ctx, &e.word, monitor.MarkHeld, monitor.Subject{Kind: monitor.KindKey, Key: e.Key}, nil)
+
+	s.open()
+	defer s.Close()
+	e.waiters--
+	if err == nil {
+		e.locked = true
+	} else if e.waiters == 0 && !e.locked {
+		pathLastLeaves.Hit()
+		e.word.Or(monitor.MarkHeld)
+		s.remove(e)
+	}
+	return err
+}
+
+// Unlock releases the entry's lock and closes the shard. It reports false, and
+// changes nothing, if the entry is nil or not locked.
+func (s *Shard) Unlock(e *Entry) (wasLocked bool) {
+	if e == nil || !e.locked {
+		s.Close()
+		return false
+	}
+	e.locked = false
+	if e.waiters == 0 {
+		s.remove(e)
+		s.Close()
+		return true
+	}
+	// Release, then close: the waiters might all give up, and the word be another
+	// key's by then. A late wake-up, on the other hand, harms nobody.
+	mark := e.word.And(^monitor.MarkHeld)
+	s.Close()
+	if mark&monitor.MarkWake != 0 {
+		monitor.WakeSuccessor(&e.word)
+	}
+	return true
+}
