@@ -24,7 +24,6 @@ import (
 
 	"github.com/schollz/progressbar/v3"
 
-	"github.com/concurrent/concurrent/internal/anylock"
 	"github.com/concurrent/concurrent/stress/cmd/soak/internal/soak"
 )
 
@@ -52,7 +51,7 @@ func main() {
 func parse(args []string, help io.Writer) (soak.Config, error) {
 	var config soak.Config
 	mapNames := slices.Concat(soak.MapNames, []string{"none"})
-	lockNames := slices.Concat(anylock.Names, []string{"all", "none"})
+	lockNames := slices.Concat(soak.LockNames, []string{"all", "none"})
 	flags := flag.NewFlagSet("soak", flag.ContinueOnError)
 	mapName := flags.String("map", "chm", "the map to soak: "+strings.Join(mapNames, ", "))
 	lockName := flags.String("locks", "all", "the locks to soak: "+strings.Join(lockNames, ", "))
@@ -91,7 +90,7 @@ func parse(args []string, help io.Writer) (soak.Config, error) {
 	if *mapName != "none" {
 		config.Workloads = soak.MapWorkloads(*mapName)
 	}
-	for _, name := range anylock.Names {
+	for _, name := range soak.LockNames {
 		if *lockName == name || *lockName == "all" {
 			config.Workloads = append(config.Workloads, soak.LockWorkload(name))
 		}

@@ -2,7 +2,6 @@ package soak
 
 import (
 	"errors"
-	"runtime"
 	"sync/atomic"
 
 	"github.com/concurrent/concurrent/monitorcore"
@@ -105,9 +104,7 @@ func (r *room) occupy(w *worker) {
 	intruder := r.occupant != nil
 	r.occupant = w
 	r.entries++
-	if w.oneIn(16) {
-		runtime.Gosched()
-	}
+	dawdle(w)
 	if hashed, ok := r.lock.(interface{ IdentityHash() uint32 }); ok && w.oneIn(256) {
 		hash := hashed.IdentityHash()
 		if r.hash != 0 && r.hash != hash {

@@ -1,11 +1,26 @@
 package soak
 
-import "github.com/concurrent/concurrent/internal/anylock"
+import (
+	"context"
+	"runtime"
+	"slices"
+
+	"github.com/concurrent/concurrent/internal/anylock"
+)
 
 type lock = anylock.Lock
 
-// LockWorkload returns the workload of one of anylock.Names.
+// LockNames are the kinds of lock: anylock.Names, ReadWriteLock and chm.Locks.
+var LockNames = slices.Concat(anylock.Names, []string{"readwrite", "keys"})
+
+// LockWorkload returns the workload of one of LockNames.
 func LockWorkload(name string) Workload {
+	switch name {
+	case "readwrite":
+		return Workload{"lock " + name, runReadWrite}
+	case "keys":
+		return Workload{"lock " + name, runKeyLocks}
+	}
 	return lockWorkload("lock "+name, func() func() lock { return anylock.Maker(name) })
 }
 
@@ -43,5 +58,33 @@ func holding(w *worker, l lock, depth int, f func()) {
 	}
 	for range depth {
 		l.Unlock()
+	}
+}
+
+// takeSomehow tries for a lock in one of its three ways, and reports whether it
+// has it.
+func takeSomehow(w *worker, name string, lock func(), try func() bool, lockContext func(context.Context) error) bool {
+	switch w.IntN(5) {
+	case 0:
+		defer w.did(name + ", tried")
+		return try()
+	case 1:
+		ctx, cancel := w.impatient()
+		defer cancel()
+		if lockContext(ctx) != nil {
+			w.did(name + ", cancelled")
+			return false
+		}
+	default:
+		lock()
+	}
+	w.did(name)
+	return true
+}
+
+// dawdle sometimes lets others run into a lock that the caller holds.
+func dawdle(w *worker) {
+	if w.oneIn(16) {
+		runtime.Gosched()
 	}
 }

@@ -40,7 +40,7 @@ func soakOnce(t *testing.T, goroutines int, workloads ...Workload) *Report {
 
 func TestChmAndLocksPassAndReachTheirRarePaths(t *testing.T) {
 	workloads := MapWorkloads("chm")
-	for _, name := range anylock.Names {
+	for _, name := range LockNames {
 		workloads = append(workloads, LockWorkload(name))
 	}
 	report := soakOnce(t, 4, workloads...)
