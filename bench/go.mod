@@ -8,6 +8,7 @@ require (
 	github.com/dustin/go-humanize v1.1.0
 	github.com/jedib0t/go-pretty/v6 v6.10.0
 	github.com/klauspost/cpuid/v2 v2.2.10
+	github.com/moby/locker v1.0.1
 	github.com/orcaman/concurrent-map/v2 v2.0.1
 	github.com/puzpuzpuz/xsync/v4 v4.6.0
 	github.com/schollz/progressbar/v3 v3.19.1

@@ -7,7 +7,6 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"github.com/concurrent/concurrent/binlock"
 	"github.com/concurrent/concurrent/monitorcore"
 )
 
@@ -15,7 +14,6 @@ import (
 type (
 	boxedLock     = sync.Locker
 	mutexLock     = *sync.Mutex
-	binLock       = *binlock.Word
 	monitorLock   = *monitorcore.Monitor
 	classLock     = *monitorcore.ClassMonitor
 	reentrantLock = *monitorcore.ReentrantLock
@@ -59,7 +57,7 @@ const baseline = "mutex"
 var (
 	modes      = map[string]monitorcore.Mode{"lightweight": monitorcore.ModeLightweight, "legacy": monitorcore.ModeLegacy, "inflated": monitorcore.ModeMonitor, "biased": monitorcore.ModeBiased}
 	ours       = []string{"monitor", "barging", "fair", "lightweight", "legacy", "inflated", "biased"}
-	contenders = slices.Concat(ours, []string{"binlock", baseline, "channel", "semaphore"})
+	contenders = slices.Concat(ours, []string{baseline, "channel", "semaphore"})
 )
 
 // newLock returns a new lock, and a driver that calls it directly.
@@ -74,9 +72,6 @@ func newLock(name string) (sync.Locker, driver) {
 	case "fair":
 		l := monitorcore.NewFairLock()
 		return l, reentrantLoops{l}
-	case "binlock":
-		l := new(binlock.Word)
-		return l, binLoops{l}
 	case baseline:
 		l := new(sync.Mutex)
 		return l, mutexLoops{l}

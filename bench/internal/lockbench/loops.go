@@ -3,7 +3,7 @@ package lockbench
 // The timed loops. As written here they call a lock through an interface;
 // loops_gen.go has a copy for each type of lock that calls it directly.
 
-//go:generate go run ../specialize loops.go mutex bin monitor class reentrant channel semaphore
+//go:generate go run ../specialize loops.go mutex monitor class reentrant channel semaphore
 
 import "time"
 

@@ -37,39 +37,6 @@ func (l mutexLoops) contend(c *contest) (acquired int) {
 	}
 }
 
-type binLoops struct{ binLock }
-
-func (l binLoops) cycle(times int, count *int) {
-	for range times {
-		l.Lock()
-		*count++
-		l.Unlock()
-	}
-}
-
-func (l binLoops) contend(c *contest) (acquired int) {
-	hold, outside, timed := c.hold, c.outside, c.waits != nil
-	var asked time.Duration
-	for {
-		l.Lock()
-		if timed {
-			c.recordWait(asked)
-		}
-		if c.over {
-			l.Unlock()
-			return acquired
-		}
-		c.score()
-		work(hold)
-		l.Unlock()
-		acquired++
-		work(outside)
-		if timed {
-			asked = time.Since(c.start)
-		}
-	}
-}
-
 type monitorLoops struct{ monitorLock }
 
 func (l monitorLoops) cycle(times int, count *int) {

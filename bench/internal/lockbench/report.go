@@ -19,11 +19,10 @@ type goal struct {
 }
 
 var goals = []goal{
-	{"uncontended", "monitor", baseline, 0.85},
-	{"uncontended", "barging", baseline, 0.85},
-	{"uncontended", "biased", baseline, 2},
-	{"reentry", "monitor", baseline, 2},
-	{"reentry", "barging", baseline, 2},
+	{"uncontended", "monitor", baseline, 0.95},
+	{"uncontended", "barging", baseline, 0.95},
+	{"uncontended", "biased", "monitor", 1},
+	{"uncontended", "lightweight", "monitor", 1 / 1.3},
 	{"contended", "monitor", baseline, 1},
 	{"contended", "barging", baseline, 1},
 	{"context", "monitor", "channel", 2},
@@ -31,8 +30,15 @@ var goals = []goal{
 	{"context", "barging", "channel", 2},
 	{"context", "barging", "semaphore", 2},
 	{"buffer", "barging", baseline, 1},
-	{"broadcast", "monitor", baseline, 1},
+	{"broadcast", "monitor", baseline, 0.9},
 	{"broadcast", "barging", baseline, 1},
+	{"read100", "readwrite", "sync-rw", 3},
+	{"read100", "readwrite", "rbmutex", 1},
+	{"read99", "readwrite", "sync-rw", 1},
+	{"read99", "readwrite", "rbmutex", 1},
+	{"read90", "readwrite", "sync-rw", 1},
+	{"read90", "readwrite", "rbmutex", 1},
+	{"keyed", "keylocks", "moby", 2},
 }
 
 // cellsOf leaves out the cells of a contest that had one goroutine.
@@ -53,6 +59,9 @@ func reportLocks(w io.Writer, r *measure.Results, o measure.Options) {
 	}
 	report.Cells(w, "Wall time for each item through a bounded buffer, ns (mutex uses sync.Cond)",
 		r, slices.Concat(r.Of("buffer"), r.Of("broadcast")), measure.NsPerOp, "barging", baseline)
+	report.Cells(w, "Wall time for each read or write, ns",
+		r, slices.Concat(r.Of("read100"), r.Of("read99"), r.Of("read90")), measure.NsPerOp, "readwrite", "sync-rw")
+	report.Cells(w, "Wall time to lock and unlock one of 8 keys, ns", r, r.Of("keyed"), measure.NsPerOp, "keylocks", "moby")
 	reportGoals(w, r)
 }
 

@@ -1,5 +1,5 @@
-// Package lockbench measures binlock and monitorcore's locks beside sync.Mutex,
-// sync.Cond, a channel and golang.org/x/sync/semaphore.
+// Package lockbench measures monitorcore's locks and chm.Locks beside those of
+// package sync, a channel, x/sync's semaphore, xsync's RBMutex and moby/locker.
 package lockbench
 
 import (
@@ -15,7 +15,7 @@ var Contention = measure.Suite{
 	Name:       "locks",
 	About:      "throughput, waits, fairness and CPU time of the locks",
 	Workloads:  workloadNames(),
-	Contenders: contenders,
+	Contenders: slices.Concat(contenders, readWriteContenders, keyedContenders),
 	Plan:       plan,
 	Report:     reportLocks,
 	Charts:     chartLocks,
@@ -36,6 +36,10 @@ var workloads = []workload{
 	{"context", []string{"monitor", "barging", "fair", "channel", "semaphore"}, []int{2, 8, 64, 1000}, true, contended},
 	{"buffer", []string{"barging", "fair", baseline, "channel"}, []int{2, 8, 64}, false, buffered},
 	{"broadcast", slices.Concat(ours, []string{baseline}), []int{2, 8, 64}, false, buffered},
+	{"read100", readWriteContenders, []int{1, 2, 8, 64}, false, reading(100, 0)},
+	{"read99", readWriteContenders, []int{1, 2, 8, 64}, false, reading(99, 1)},
+	{"read90", readWriteContenders, []int{1, 2, 8, 64}, false, reading(9, 1)},
+	{"keyed", keyedContenders, []int{1, 64}, false, keyed},
 }
 
 func workloadNames() (names []string) {
