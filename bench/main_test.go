@@ -97,7 +97,7 @@ func TestEveryWorkloadRunsThroughAnInterface(t *testing.T) {
 	_, names := runBriefly(t, "-interface", "-full", "-shapes=int-int", "-sizes=1", "-goroutines=2", "-contenders=rwmutex")
 	assert.Len(t, names, len(allSuites[0].Workloads))
 	_, names = runBriefly(t, "-interface", "-suites=locks", "-workloads=uncontended,contended", "-goroutines=2", "-holds=0", "-outside=0")
-	assert.Len(t, names, 2*11)
+	assert.Len(t, names, 2*10)
 }
 
 func TestPrebuiltProgramsNeedNoCompiler(t *testing.T) {

@@ -90,7 +90,7 @@ func buffered(cell measure.Cell, contender string, o measure.Options) (measure.R
 	const batch, end = 50, 0
 	q, pairs := newQueue(cell.Workload, contender), max(1, cell.Goroutines/2)
 	runtime.GC()
-	return measure.Time(cell.Goroutines, func() (int, error) {
+	return measure.Time(func() (int, error) {
 		var received atomic.Int64
 		var consumers sync.WaitGroup
 		for range pairs {

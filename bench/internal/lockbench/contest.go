@@ -155,7 +155,7 @@ func entrants(ctx context.Context, cell measure.Cell, contender string, o measur
 func alone(cell measure.Cell, contender string, o measure.Options) (measure.Reading, error) {
 	const batch = 2000
 	runtime.GC()
-	return measure.Time(1, func() (int, error) {
+	return measure.Time(func() (int, error) {
 		d := newDriver(contender, o.Interface)
 		if cell.Workload == "reentry" && contender != baseline {
 			d.Lock()

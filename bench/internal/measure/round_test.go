@@ -13,7 +13,7 @@ var garbage []byte
 
 func TestARoundThatAllocatesEndsWithACollection(t *testing.T) {
 	runtime.GC()
-	reading, err := Time(1, func() (int, error) {
+	reading, err := Time(func() (int, error) {
 		return repeat(1, func(int) (int, error) {
 			garbage = make([]byte, 100_000)
 			return 1, nil

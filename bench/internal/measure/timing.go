@@ -61,11 +61,11 @@ func Throughput(workers int, span time.Duration, batch Batch) (Reading, error) {
 	if workers > runtime.GOMAXPROCS(0) {
 		span *= 3
 	}
-	return Time(workers, func() (int, error) { return repeat(workers, batch, startRound(span, longest).over) })
+	return Time(func() (int, error) { return repeat(workers, batch, startRound(span, longest).over) })
 }
 
 // Time measures work in wall time for each operation.
-func Time(_ int, work func() (ops int, err error)) (reading Reading, err error) {
+func Time(work func() (ops int, err error)) (reading Reading, err error) {
 	var before, after runtime.MemStats
 	var elapsed time.Duration
 	runtime.ReadMemStats(&before)

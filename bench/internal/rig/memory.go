@@ -58,7 +58,7 @@ func (f *fixture[K, V]) fillCost() (measure.Reading, error) {
 	keys := f.draw(ascending(f.size))
 	before := settledBytes()
 	m := f.newMap()
-	reading, err := measure.Time(1, func() (int, error) { return f.size, f.apply(m, keys, f.size) })
+	reading, err := measure.Time(func() (int, error) { return f.size, f.apply(m, keys, f.size) })
 	reading.Values[BytesPerEntry] = float64(measure.LiveBytes()-before) / float64(f.size)
 	runtime.KeepAlive(keys)
 	return reading, cmp.Or(err, f.expectCensus(m, f.size))

@@ -69,7 +69,7 @@ func (f *fixture[K, V]) useUp() turn {
 			maps[i] = f.filled(stored)
 		}
 		runtime.GC()
-		reading, err := measure.Time(workers, func() (int, error) {
+		reading, err := measure.Time(func() (int, error) {
 			return measure.Parallel(workers, func(worker int) (ops int, err error) {
 				from, to := share(f.size, worker, workers)
 				for _, m := range maps {
@@ -95,7 +95,7 @@ func (f *fixture[K, V]) fill() turn {
 	return func() (measure.Reading, error) {
 		var m any
 		runtime.GC()
-		reading, err := measure.Time(f.workers, func() (int, error) {
+		reading, err := measure.Time(func() (int, error) {
 			return measure.Sustain(1, f.Span, func(int) (int, error) {
 				m = f.newMap()
 				return measure.Parallel(f.workers, func(worker int) (int, error) {

@@ -11,10 +11,10 @@ import (
 )
 
 func TestGeneratedLoopsAreUpToDate(t *testing.T) {
-	templates, err := filepath.Glob("../lockbench/loops.go")
+	templates, err := filepath.Glob("../lockbench/*loops.go")
 	require.NoError(t, err)
 	require.NotEmpty(t, templates)
-	directive := regexp.MustCompile(`//go:generate .* loops\.go (.*)`)
+	directive := regexp.MustCompile(`//go:generate .*loops\.go (.*)`)
 	for _, template := range templates {
 		source, err := os.ReadFile(template)
 		require.NoError(t, err)
