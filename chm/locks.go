@@ -34,7 +34,8 @@ func (l *Locks[K]) LockContext(ctx context.Context, key K) error {
 		panic("chm: Locks.LockContext with a nil context")
 	}
 	if err := ctx.Err(); err != nil {
-		l.hash(key) // a bad key panics whatever the timing
+		s, _, _ := l.find(&key) // a bad key panics whatever the timing
+		s.Close()
 		return err
 	}
 	if s, e := l.lockIdle(key); e != nil {
@@ -53,7 +54,7 @@ func (l *Locks[K]) TryLock(key K) bool {
 // Unlock releases the key's lock. If that is not locked, Unlock panics and
 // changes nothing.
 func (l *Locks[K]) Unlock(key K) {
-	if s, e := l.find(key, l.hash(key)); !s.Unlock(e) {
+	if s, _, e := l.find(&key); !s.Unlock(e) {
 		panic("chm: Locks.Unlock of key " + monitor.FormatKey(key) + ", which is not locked")
 	}
 }
@@ -72,8 +73,7 @@ func (l *Locks[K]) Do(key K, f func()) {
 // lockIdle locks a key that has no entry, and returns a nil one. Otherwise it
 // returns the entry, with its shard open.
 func (l *Locks[K]) lockIdle(key K) (*keylock.Shard, *keylock.Entry) {
-	hash := l.hash(key)
-	s, e := l.find(key, hash)
+	s, hash, e := l.find(&key)
 	if e == nil {
 		s.Add(hash, newLockedKey[K]).Key.(*lockedKey[K]).key = key
 		s.Close()
@@ -81,18 +81,13 @@ func (l *Locks[K]) lockIdle(key K) (*keylock.Shard, *keylock.Entry) {
 	return s, e
 }
 
-// find opens the key's shard, and returns its entry or nil.
-func (l *Locks[K]) find(key K, hash uint64) (*keylock.Shard, *keylock.Entry) {
-	s := l.table.Open(hash)
-	e := s.Next(hash, nil)
-	for e != nil && e.Key.(*lockedKey[K]).key != key {
-		e = s.Next(hash, e)
+// find opens the key's shard, and returns its hash, and its entry or nil.
+func (l *Locks[K]) find(key *K) (*keylock.Shard, uint64, *keylock.Entry) {
+	s, hash, e := l.table.Open(reflect.TypeFor[K](), unsafe.Pointer(key))
+	for e != nil && e.Key.(*lockedKey[K]).key != *key {
+		e = e.Next()
 	}
-	return s, e
-}
-
-func (l *Locks[K]) hash(key K) uint64 {
-	return l.table.Hash(reflect.TypeFor[K](), unsafe.Pointer(&key))
+	return s, hash, e
 }
 
 // lockedKey is an entry and its [keylock.Key], in one allocation.

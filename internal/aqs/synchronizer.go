@@ -30,6 +30,13 @@ const (
 	Shared    Mode = true
 )
 
+func (m Mode) conflicts() park.Conflicts {
+	if m == Shared {
+		return park.Seldom
+	}
+	return park.Always
+}
+
 // Rules are a lock's part of the work.
 type Rules interface {
 	// TryAcquire takes the lock for the calling goroutine, whose id is given, or
@@ -93,7 +100,7 @@ func (s *Synchronizer) WakeSuccessor() {
 func (s *Synchronizer) Acquire(ctx context.Context, rules Rules, mode Mode, id int64) error {
 	q := s.queueFor(rules)
 	try := func() bool { return rules.TryAcquire(mode, id, Barred) }
-	if !q.fair && s.State.Load()&Barred == 0 && q.spinner.AsNewcomer(mode == Shared, try) {
+	if !q.fair && s.State.Load()&Barred == 0 && q.spinner.AsNewcomer(mode.conflicts(), try) {
 		return nil
 	}
 	self := park.ForLock(id, bool(mode))

@@ -15,7 +15,6 @@ import (
 	"github.com/concurrent/concurrent/internal/escape"
 	"github.com/concurrent/concurrent/internal/keyhash"
 	"github.com/concurrent/concurrent/internal/monitor"
-	"github.com/concurrent/concurrent/internal/park"
 	"github.com/concurrent/concurrent/internal/seam"
 	"github.com/concurrent/concurrent/internal/testmode"
 )
@@ -32,6 +31,7 @@ const (
 )
 
 var (
+	pathPoll       = testmode.NewPath("keys: a contender polls the latch")
 	pathWait       = testmode.NewPath("keys: a contender waits")
 	pathLastLeaves = testmode.NewPath("keys: a cancelled waiter removes the entry")
 )
@@ -46,19 +46,18 @@ type shardSet struct {
 	shards []Shard
 }
 
-// Shard is the part of a table that one mutex guards.
+// Shard is the part of a table that one latch guards.
 type Shard struct {
-	mu              seam.Mutex
-	chain           *Entry // in use while buckets is nil; it shares the mutex's cache line
+	buckets         []*Entry // chains; the length is a power of two
+	chain           *Entry   // in use while buckets is nil; it shares a cache line with the latch
 	spare           *Entry
 	entries, spares int32
-	buckets         []*Entry // chains; the length is a power of two
-	spinner         park.Spinner
+	latch           latch
 	_               [shardPadding]byte
 }
 
 // shardPadding brings a shard to two cache lines, on 64-bit machines.
-const shardPadding = 128 - 72
+const shardPadding = 128 - 80
 
 // Key is where an entry keeps its key.
 type Key interface {
@@ -68,7 +67,7 @@ type Key interface {
 }
 
 // Entry is the lock of one key. It is in the table while it is locked or has
-// waiters. Its shard's mutex guards all but the word.
+// waiters. Its shard's latch guards all but the word.
 //
 // The word of a spare entry stays held, so that a key that nobody else wants is
 // locked and unlocked with no write to it.
@@ -83,19 +82,28 @@ type Entry struct {
 	locked  bool  // a call has taken the word, and has no more to do with the entry
 }
 
-// Hash hashes the key that key points to, whose type is keyType, and keeps no
-// pointer to it. It panics unless the key can be locked and unlocked.
-func (t *Table) Hash(keyType reflect.Type, key unsafe.Pointer) uint64 {
+// Open hashes the key that key points to, whose type is keyType, and locks its
+// shard. It returns the first entry with that hash, or nil, and keeps no pointer
+// to the key. It panics first, unless the key can be locked and unlocked.
+func (t *Table) Open(keyType reflect.Type, key unsafe.Pointer) (s *Shard, hash uint64, first *Entry) {
 	set := t.made.Load()
 	if set == nil {
 		set = t.make(keyType)
 	}
 	hidden := escape.Hide(key)
-	hash := set.keys.Hash(hidden, set.seed)
+	if set.keys.Class == keyhash.ClassString { // the usual key is spared a call
+		hash = keyhash.String(*(*string)(hidden), set.seed)
+	} else {
+		hash = set.keys.Hash(hidden, set.seed)
+	}
 	if set.keys.Inexact && !set.keys.Equal(hidden, hidden) {
 		panic("chm: Locks cannot have a key that is not equal to itself, such as NaN")
 	}
-	return hash
+	s = &set.shards[int(hash>>48)&(len(set.shards)-1)]
+	if !s.latch.tryLock() {
+		s.latch.lockSlow()
+	}
+	return s, hash, (*s.bucket(hash)).orNext(hash)
 }
 
 func (t *Table) make(keyType reflect.Type) *shardSet {
@@ -107,33 +115,14 @@ func (t *Table) make(keyType reflect.Type) *shardSet {
 	return t.made.Load()
 }
 
-// Open locks the shard of a hash that [Table.Hash] has returned.
-func (t *Table) Open(hash uint64) *Shard {
-	shards := t.made.Load().shards
-	s := &shards[int(hash>>48)&(len(shards)-1)]
-	s.open()
-	return s
-}
-
-// open spins before it sleeps. A sync.Mutex does not while other goroutines are
-// ready to run, and an Unlock that slept here would keep its key meanwhile.
-func (s *Shard) open() {
-	if !s.mu.TryLock() && !s.spinner.AsNewcomer(true, s.mu.TryLock) {
-		s.mu.Lock()
-	}
-}
-
 // Close unlocks the shard.
-func (s *Shard) Close() { s.mu.Unlock() }
+func (s *Shard) Close() { s.latch.unlock() }
 
-// Next returns the next entry with the hash, after the one given. nil stands
-// before the first and after the last.
-func (s *Shard) Next(hash uint64, after *Entry) (e *Entry) {
-	if after != nil {
-		e = after.next
-	} else {
-		e = *s.bucket(hash)
-	}
+// Next returns the next entry with the same hash, or nil.
+func (e *Entry) Next() *Entry { return e.next.orNext(e.hash) }
+
+// orNext returns the first entry with the hash in the chain from e, which may be nil.
+func (e *Entry) orNext(hash uint64) *Entry {
 	for e != nil && e.hash != hash {
 		e = e.next
 	}
@@ -228,7 +217,9 @@ func (s *Shard) Lock(ctx context.Context, e *Entry) error {
 	s.Close()
 	err := monitor.Acquire(ctx, &e.word, monitor.MarkHeld, monitor.Subject{Kind: monitor.KindKey, Key: e.Key}, nil)
 
-	s.open()
+	if !s.latch.tryLock() {
+		s.latch.lockSlow()
+	}
 	defer s.Close()
 	e.waiters--
 	if err == nil {

@@ -3,6 +3,7 @@ package monitor
 import (
 	"context"
 
+	"github.com/concurrent/concurrent/internal/park"
 	"github.com/concurrent/concurrent/internal/seam"
 )
 
@@ -33,7 +34,7 @@ const (
 func Spin(word *seam.Uint64) bool { return spinFor(word, MarkHeld) }
 
 func spinFor(word *seam.Uint64, claim uint64) bool {
-	return word.Load()&MarkStarving == 0 && shardOf(word).spinner.AsNewcomer(false, func() bool { return TryClaim(word, claim) })
+	return word.Load()&MarkStarving == 0 && shardOf(word).spinner.AsNewcomer(park.Always, func() bool { return TryClaim(word, claim) })
 }
 
 // Enter follows a [Spin] that failed: it inflates a bin's word and parks, until

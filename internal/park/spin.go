@@ -13,16 +13,23 @@ const (
 	pause = 2048
 	// maxPauses keeps a failed spin near the cost of parking and waking a thread.
 	maxPauses = 32
-	// A spin that begins within seesawWindow of the last one's win is most likely
-	// by the goroutine that lost the lock to it. Two cores that take turns like
-	// that run several times slower than one left alone, so such a spin looks only
-	// once in seesawPauses.
-	seesawWindow = 500 * time.Nanosecond
+	// A spin that begins soon after the last one's win means that two cores are
+	// taking turns, which is several times slower than one left alone. Such a spin
+	// looks only once in seesawPauses.
 	seesawPauses = 8
-	// A sharer's win turns nobody out, so its next conflict comes later.
-	sharedSeesawWindow = 4 * time.Microsecond
 	// maxOvertakes is how many spins may begin while a successor waits to run.
 	maxOvertakes = 8
+)
+
+// Conflicts says how often two goroutines that use a lock without pause run into
+// each other. Its value is how soon after a win the next spin is then expected.
+type Conflicts time.Duration
+
+const (
+	// Always is for an exclusive lock, whose winner turns the other out at once.
+	Always = Conflicts(500 * time.Nanosecond)
+	// Seldom is for a shared mode, or for one stripe of several.
+	Seldom = Conflicts(4 * time.Microsecond)
 )
 
 // Spinner adapts the spinning for a lock, or for several, to how it has lately
@@ -37,22 +44,19 @@ type Spinner struct {
 // Spinners that take turns can keep every processor for a whole time slice,
 // while the successor that they woke has none to run on, and so cannot notice
 // that it starves. So they soon queue instead, which frees one.
-func (s *Spinner) AsNewcomer(shared bool, try func() bool) bool {
+func (s *Spinner) AsNewcomer(conflicts Conflicts, try func() bool) bool {
 	if overtakes := s.overtakes.Load(); overtakes > maxOvertakes {
 		return false
 	} else if overtakes > 0 {
 		s.overtakes.Store(overtakes + 1)
 	}
-	if shared {
-		return s.spin(sharedSeesawWindow, try)
-	}
-	return s.spin(seesawWindow, try)
+	return s.spin(conflicts, try)
 }
 
 // AsSuccessor is AsNewcomer for a successor. The lock would otherwise lie idle
 // while it was woken again.
 func (s *Spinner) AsSuccessor(try func() bool) bool {
-	return !testmode.Tiny && (try() || s.spin(seesawWindow, try))
+	return !testmode.Tiny && (try() || s.spin(Always, try))
 }
 
 // successorWoken starts the count of overtakes, from 1.
@@ -72,12 +76,12 @@ func (s *Spinner) SuccessorRuns() {
 // spin tries between pauses. Each failure halves the next spin, down to one try,
 // and a success restores it: long holds and single processors soon cost next to
 // nothing.
-func (s *Spinner) spin(window time.Duration, try func() bool) bool {
+func (s *Spinner) spin(conflicts Conflicts, try func() bool) bool {
 	failures := s.failures.Load()
 	budget, stride := maxPauses>>failures, 1
 	if testmode.Tiny {
 		budget = 1
-	} else if uint32(int32(seam.Now())-s.wonAt.Load()) < uint32(window) {
+	} else if uint32(int32(seam.Now())-s.wonAt.Load()) < uint32(conflicts) {
 		stride = min(seesawPauses, budget)
 	}
 	for range budget / stride {
