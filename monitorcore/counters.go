@@ -10,7 +10,7 @@ import (
 // Counters are totals for every lock in the process, the bins of maps
 // included. Only slow paths count.
 type Counters struct {
-	Inflations uint64 // monitors made
+	Inflations uint64 // monitors made; a ReentrantLock or ReadWriteLock needs none
 	Deflations uint64 // monitors retired
 	SpinsWon   uint64 // contended acquisitions that spinning won
 	Parks      uint64 // times that a goroutine went to sleep

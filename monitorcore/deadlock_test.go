@@ -10,13 +10,14 @@ import (
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/concurrent/concurrent/chm"
 	"github.com/concurrent/concurrent/internal/anylock"
 	"github.com/concurrent/concurrent/internal/seam"
-	"github.com/concurrent/concurrent/internal/waits"
 	"github.com/concurrent/concurrent/monitorcore"
 )
 
@@ -62,38 +63,54 @@ func TestDumpNamesADeadlockThroughOneOfSeveralReaders(t *testing.T) {
 	})
 }
 
-type subject string
-
-func (s subject) String() string { return string(s) }
-
-func TestDumpNamesADeadlockThroughALockAndALoad(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		ctx, cancel := context.WithCancel(t.Context())
-		defer cancel()
+func TestDumpNamesADeadlockThroughALockAndAMap(t *testing.T) {
+	for awaited, holdKey := range map[string]func(m *chm.Map[int, int], f func() int){
+		"the load of key 7": func(m *chm.Map[int, int], f func() int) { m.LoadOrCompute(7, f) },
+		"bin": func(m *chm.Map[int, int], f func() int) {
+			m.Store(7, 0)
+			m.Merge(7, 1, func(int, int) int { return f() })
+		},
+	} {
 		var (
-			l        monitorcore.ReentrantLock
-			loaderID seam.Uint64
+			l  monitorcore.ReentrantLock
+			m  chm.Map[int, int]
+			wg sync.WaitGroup
 		)
-		caller := spawn(func() {
-			l.Do(func() {
-				wait := waits.Wait{Holder: &loaderID, Subject: subject("the load of key 7")}
-				wait.BeginUnchecked()
-				defer wait.End()
-				<-ctx.Done()
+		ctx, cancel := context.WithCancel(t.Context())
+		ids, goOn := make(chan int64), make(chan struct{})
+		wg.Go(func() {
+			holdKey(&m, func() int {
+				ids <- seam.GoID()
+				<-goOn
+				assert.Error(t, l.LockContext(ctx))
+				return 1
 			})
 		})
-		waitLine := fmt.Sprintf("goroutine %d waits for the load of key 7", caller)
-		assert.Equal(t, "contended locks: 0\nwaits in maps: 1\n"+waitLine+"\n", dump(t))
-
-		loader := spawn(func() {
-			loaderID.Store(uint64(seam.GoID()))
-			_ = l.LockContext(ctx)
+		keyHolder := <-ids
+		wg.Go(func() {
+			l.Do(func() {
+				ids <- seam.GoID()
+				m.Swap(7, 2)
+			})
 		})
-		assert.ElementsMatch(t, []string{
-			fmt.Sprintf("%s, held by goroutine %d", waitLine, loader),
-			fmt.Sprintf("goroutine %d is blocked on ReentrantLock %p, held by goroutine %d", loader, &l, caller),
-		}, deadlockLines(t))
-	})
+		lockHolder := <-ids
+		awaitDump := func(text string) {
+			require.Eventually(t, func() bool { return strings.Contains(dump(t), text) }, time.Minute, time.Millisecond)
+		}
+		waitLine := fmt.Sprintf(`goroutine %d waits for .*%s.*, held by goroutine %d`, lockHolder, awaited, keyHolder)
+		awaitDump("waits in maps: 1\n")
+		assert.Regexp(t, waitLine, dump(t))
+		assert.NotContains(t, dump(t), "deadlock")
+
+		close(goOn)
+		awaitDump("deadlock")
+		lines := deadlockLines(t)
+		assert.Len(t, lines, 2)
+		assert.Contains(t, lines, fmt.Sprintf("goroutine %d is blocked on ReentrantLock %p, held by goroutine %d", keyHolder, &l, lockHolder))
+		assert.Regexp(t, waitLine, strings.Join(lines, "\n"))
+		cancel()
+		wg.Wait()
+	}
 }
 
 func TestDumpNamesADeadlockButNotItsBystanders(t *testing.T) {

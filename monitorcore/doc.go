@@ -3,31 +3,33 @@
 //
 //   - [Monitor] is Java's synchronized, wait and notify, in one word.
 //   - [ReentrantLock] adds a fair mode and any number of conditions.
+//   - [ReadWriteLock] is held by one writer or by many readers.
 //   - [Class] makes monitors in each of HotSpot's locking modes, to compare them.
 //   - [Dump], [Monitor.Inspect] and [ReadCounters] show what is going on inside.
 //
 // A lock belongs to the goroutine that took it. As with sync.Mutex, an unlock
 // happens before the next lock, and the race detector knows it. A context
 // stands for Java's interrupts and timeouts. A blocked goroutine holds no
-// thread, and the package starts no goroutine or timer.
+// thread, and the package keeps no goroutine or timer.
 //
 // # Design
 //
 // The goals, in order: strand nobody, cost one atomic write to lock and one to
 // unlock, and keep a busy lock's cache line with its holder.
 //
-//	mark word   64 bits that say whether a lock is held, and by whom
-//	claim       what a goroutine adds to the word to take the lock
-//	monitor     the queues of a lock, which exist only while anyone waits
-//	inflate     give a word a monitor, in a side table; deflate is the reverse
-//	successor   the oldest queued goroutine, and the only one that is woken
+// There are two designs. A [Monitor] follows HotSpot. It is a mark word: 64 bits
+// that say whether it is held, and by whom. A contender inflates the word, which
+// gives it queues in a side table, and the last goroutine out deflates it again.
+// The bins of package chm work the same way. [ReentrantLock] and [ReadWriteLock]
+// follow Java's AbstractQueuedSynchronizer: a state word, and a queue that
+// belongs to the lock.
 //
-// A contender spins, for as long as spinning has lately paid. Then it inflates
-// the word, queues itself, sets a bit that tells the holder to wake the
-// successor, and parks. The successor competes with newcomers, which keeps the
-// lock busy while it wakes. Once it has waited a millisecond it reserves the
-// lock instead, for itself and all who are queued behind it. A notification moves a waiter to the same queue. The last
-// goroutine out deflates. The bins of package chm use the same protocol.
+// Both wait in the same way. A contender spins, for as long as spinning has
+// lately paid, and then queues and parks. An unlock wakes only the oldest in the
+// queue, the successor. That competes with newcomers, which keeps the lock busy
+// while it wakes. Once it has waited a millisecond the lock goes into starvation
+// mode, and turns newcomers away until all who were queued have been served. A
+// notification or a signal moves a waiter to the same queue.
 //
 // # With testing/synctest
 //

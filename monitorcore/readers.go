@@ -58,14 +58,15 @@ func (r *readers) takeHome(id int64) bool { return r.home(id).CompareAndSwap(0, 
 // leaveHome is remove, if the goroutine has exactly one hold at home.
 func (r *readers) leaveHome(id int64) bool { return r.home(id).CompareAndSwap(firstHold(id), 0) }
 
-// slotsOf returns every slot that may have holds of a goroutine.
+// slotsOf returns every slot that may have holds of a goroutine. Its home comes
+// first, so that a remove just after takeHome takes back that very hold.
 func (r *readers) slotsOf(id int64) [3]*seam.Uint64 {
 	t := r.table.Load()
 	if t == nil {
 		return [...]*seam.Uint64{&r.only, nil, nil}
 	}
 	mask := uint64(len(*t) - 1)
-	return [...]*seam.Uint64{&r.only, &(*t)[uint64(id)&mask].Uint64, &(*t)[monitor.Scatter(uintptr(id))>>32&mask].Uint64}
+	return [...]*seam.Uint64{&(*t)[uint64(id)&mask].Uint64, &(*t)[monitor.Scatter(uintptr(id))>>32&mask].Uint64, &r.only}
 }
 
 // slotHeldBy returns a slot that has holds of a goroutine, or nil.
@@ -89,7 +90,7 @@ func (r *readers) add(id int64) {
 		t := make(slotTable, min(max(1<<bits.Len(uint(slotsPerProcessor*seam.Procs()-1)), minSlots), maxSlots))
 		r.table.CompareAndSwap(nil, &t)
 	}
-	if slots := r.slotsOf(id); !take(slots[1]) && !take(slots[2]) {
+	if slots := r.slotsOf(id); !take(slots[0]) && !take(slots[1]) {
 		pathReaderOverflows.Hit()
 		r.addToOverflow(id, 1)
 	}

@@ -131,6 +131,21 @@ func TestSchedQueuedReadersEnterTogether(t *testing.T) {
 	})
 }
 
+// In this build every waiter counts as starving once it has been woken.
+func TestSchedQueueOfReadersTurnsNoReaderAway(t *testing.T) {
+	search(t, 2, func() {
+		l := newLibrary()
+		sched.Go("writer", func() {
+			l.Lock()
+			repeat(2, func() { sched.Go("reader", l.read) })
+			awaitParked(2)
+			l.Unlock()
+			require.True(sched.T, l.TryRLock())
+			l.RUnlock()
+		})
+	})
+}
+
 // The first reader stays until the second has read.
 func TestSchedWriterThatGivesUpLetsReadersIn(t *testing.T) {
 	search(t, 2, func() {

@@ -39,7 +39,8 @@ func (l *ReentrantLock) lockSlow(id int64) {
 }
 
 // LockContext is Lock, but returns ctx.Err() without the lock if ctx ends
-// first or has already ended.
+// first or has already ended. A context that ends while the caller is queued
+// wins over any later unlock.
 func (l *ReentrantLock) LockContext(ctx context.Context) error {
 	if err := contextErr(ctx); err != nil {
 		return err

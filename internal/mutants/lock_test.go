@@ -87,6 +87,9 @@ var lockMutants = []mutant{
 	{"queued reader wakes no other", "monitorcore", "TestSchedQueuedReadersEnterTogether", []edit{
 		{"internal/aqs/queue.go", `case acquired && !self.Shared:`, `case acquired:`},
 	}},
+	{"queue of readers bars readers", "monitorcore", "TestSchedQueueOfReadersTurnsNoReaderAway", []edit{
+		{"internal/aqs/queue.go", `(q.sharers < q.waiters.Len() || self.WokeBefore()) &&`, ``},
+	}},
 	{"writer that gives up wakes no reader", "monitorcore", "TestSchedWriterThatGivesUpLetsReadersIn", []edit{
 		{"monitorcore/readwrite.go", `pathWriterGivesUp.Hit() l.writer.release(id)`, `l.writer.sync.State.Add(-claimOf(id))`},
 	}},

@@ -61,7 +61,8 @@ type StarvationMode struct {
 // or newcomers have a respite. If it reports true, the caller must bar them.
 func (m *StarvationMode) Begin(queue *List) bool {
 	now := seam.Now()
-	if m.last != nil || now < m.respiteEnd && !queue.first.woke(respiteWakeUps) {
+	inRespite := m.began <= now && now < m.respiteEnd // a fake clock may be far behind
+	if m.last != nil || inRespite && !queue.first.woke(respiteWakeUps) {
 		return false
 	}
 	pathStarving.Hit()
