@@ -24,13 +24,23 @@ const (
 // Same reports whether b and other are known to be one bubble.
 func (b Bubble) Same(other Bubble) bool { return b == other && b != NoBubble && b != UnknownBubble }
 
-var bubblesInUse atomic.Bool
+var (
+	bubblesInUse atomic.Bool
+	// ordinary remembers goroutines that are in no bubble, and so never will be.
+	// Reading the clock takes as long as all the rest of joining a load.
+	ordinary [2048]atomic.Int64
+)
 
-// CurrentBubble returns the calling goroutine's bubble, for the price of reading
-// the clock if there is none.
+// CurrentBubble returns the calling goroutine's bubble.
 func CurrentBubble() Bubble {
+	id := GoID()
+	known := &ordinary[uint64(id)%uint64(len(ordinary))]
+	if known.Load() == id {
+		return NoBubble
+	}
 	// Only a bubble's clock has no monotonic reading.
 	if now := time.Now(); now != now.Round(0) { //nolint:staticcheck // Equal would not see the difference
+		known.Store(id)
 		return NoBubble
 	}
 	bubblesInUse.Store(true)

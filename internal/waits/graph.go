@@ -14,10 +14,16 @@ var graph struct {
 	buckets   [bucketCount]bucket
 }
 
+// bucket seldom has more than one wait, which then comes and goes by one CAS each.
 type bucket struct {
-	mu    seam.Mutex
-	first *Wait
+	// only is that wait, or &lent while a holder of mu has it in borrowed.
+	only     seam.Pointer[Wait]
+	others   seam.Pointer[Wait] // a list, which changes under mu
+	mu       seam.Mutex
+	borrowed *Wait
 }
+
+var lent Wait
 
 func bucketOf(goroutine int64) *bucket {
 	// The odd factor puts goroutines that started together on different cache lines.
@@ -25,16 +31,33 @@ func bucketOf(goroutine int64) *bucket {
 }
 
 func (b *bucket) add(w *Wait) {
-	if w.next = b.first; w.next != nil {
+	if w.listed = !b.only.CompareAndSwap(nil, w); !w.listed {
+		return
+	}
+	b.mu.Lock()
+	if w.next = b.others.Load(); w.next != nil {
 		w.next.prev = w
 	}
-	b.first = w
+	b.others.Store(w)
+	b.mu.Unlock()
 }
 
 func (b *bucket) remove(w *Wait) {
-	if w.prev == nil {
-		b.first = w.next
-	} else {
+	if w.listed || !b.only.CompareAndSwap(w, nil) {
+		b.lock()
+		b.removeLocked(w)
+		b.unlock()
+	}
+}
+
+func (b *bucket) removeLocked(w *Wait) {
+	switch {
+	case !w.listed:
+		b.borrowed = nil
+		b.only.Store(nil)
+	case w.prev == nil:
+		b.others.Store(w.next)
+	default:
 		w.prev.next = w.next
 	}
 	if w.next != nil {
@@ -43,12 +66,41 @@ func (b *bucket) remove(w *Wait) {
 	w.prev, w.next = nil, nil
 }
 
-func (b *bucket) find(goroutine int64) *Wait {
-	w := b.first
-	for w != nil && w.goroutine != goroutine {
-		w = w.next
+func (b *bucket) empty() bool { return b.only.Load() == nil && b.others.Load() == nil }
+
+// lock keeps the waits that are in b from ending. It may miss one that begins
+// meanwhile, whose goroutine has yet to walk.
+func (b *bucket) lock() {
+	b.mu.Lock()
+	if w := b.only.Load(); w != nil && b.only.CompareAndSwap(w, &lent) {
+		b.borrowed = w
 	}
-	return w
+}
+
+func (b *bucket) unlock() {
+	if b.borrowed != nil {
+		b.only.Store(b.borrowed)
+		b.borrowed = nil
+	}
+	b.mu.Unlock()
+}
+
+// all yields the waits of a locked bucket.
+func (b *bucket) all(yield func(*Wait) bool) {
+	if b.borrowed != nil && !yield(b.borrowed) {
+		return
+	}
+	for w := b.others.Load(); w != nil && yield(w); w = w.next {
+	}
+}
+
+func (b *bucket) find(goroutine int64) *Wait {
+	for w := range b.all {
+		if w.goroutine == goroutine {
+			return w
+		}
+	}
+	return nil
 }
 
 // Snapshot returns the waits of the process, in the order of their goroutines.
@@ -57,11 +109,14 @@ func Snapshot() []Edge {
 	var edges []Edge
 	for i := range graph.buckets {
 		b := &graph.buckets[i]
-		b.mu.Lock()
-		for w := b.first; w != nil; w = w.next {
+		if b.empty() {
+			continue
+		}
+		b.lock()
+		for w := range b.all {
 			edges = append(edges, w.edge())
 		}
-		b.mu.Unlock()
+		b.unlock()
 	}
 	slices.SortFunc(edges, func(a, b Edge) int { return cmp.Compare(a.Goroutine, b.Goroutine) })
 	return edges

@@ -3,5 +3,5 @@
 package waits
 
 // bucketCount keeps a search to 25 links with 100,000 goroutines asleep, for
-// 64 KB that a program touches only as it needs them.
+// 128 KB that a program touches only as it needs them.
 const bucketCount = 4096

@@ -43,7 +43,8 @@ type Wait struct {
 	GiveWay func() bool
 
 	goroutine  int64
-	over       seam.Bool
+	over       seam.Uint64
+	listed     bool // it is among its bucket's others
 	prev, next *Wait
 }
 
@@ -61,28 +62,20 @@ func (w *Wait) Begin() Cycle {
 // BeginUnchecked is Begin for something that has no holder yet.
 func (w *Wait) BeginUnchecked() {
 	w.goroutine = seam.GoID()
-	b := bucketOf(w.goroutine)
-	b.mu.Lock()
-	b.add(w)
-	b.mu.Unlock()
+	bucketOf(w.goroutine).add(w)
 }
 
 // Release says that the waiter is free to go although Holder may not change.
 // Its waker calls it, or the waker's own next wait could be taken for a cycle.
-// It may come before Begin.
-func (w *Wait) Release() { w.over.Store(true) }
+// It may come before Begin, and an atomic write must follow it.
+func (w *Wait) Release() { seam.Publish(&w.over, 1) }
 
 // End takes the calling goroutine out of the graph.
-func (w *Wait) End() {
-	b := bucketOf(w.goroutine)
-	b.mu.Lock()
-	b.remove(w)
-	b.mu.Unlock()
-}
+func (w *Wait) End() { bucketOf(w.goroutine).remove(w) }
 
 // holder returns the goroutine that w waits for, or 0.
 func (w *Wait) holder() int64 {
-	if w == nil || w.over.Load() || w.cancelled() {
+	if w == nil || w.over.Load() != 0 || w.cancelled() {
 		return 0
 	}
 	return int64(w.Holder.Load())
@@ -106,9 +99,12 @@ func (w *Wait) mayCloseCycle() bool {
 			landmark = id
 		}
 		b := bucketOf(id)
-		b.mu.Lock()
+		if b.empty() {
+			break
+		}
+		b.lock()
 		id = b.find(id).holder()
-		b.mu.Unlock()
+		b.unlock()
 	}
 	return false
 }
@@ -121,7 +117,7 @@ func (w *Wait) resolve() Cycle {
 	var locked []*bucket
 	defer func() {
 		for _, b := range locked {
-			b.mu.Unlock()
+			b.unlock()
 		}
 	}()
 
@@ -129,7 +125,7 @@ func (w *Wait) resolve() Cycle {
 	for id := w.goroutine; len(members) == 0 || id != w.goroutine; {
 		b := bucketOf(id)
 		if !slices.Contains(locked, b) {
-			b.mu.Lock()
+			b.lock()
 			locked = append(locked, b)
 		}
 		member := b.find(id)
@@ -151,12 +147,12 @@ func (w *Wait) resolve() Cycle {
 	for _, member := range members {
 		if member.GiveWay != nil && member.GiveWay() {
 			pathSkipped.Hit()
-			member.Release()
+			member.over.Store(1)
 			return nil
 		}
 	}
 	pathCycle.Hit()
-	bucketOf(w.goroutine).remove(w)
+	bucketOf(w.goroutine).removeLocked(w)
 	return cycle
 }
 

@@ -8,16 +8,13 @@ import (
 	"github.com/concurrent/concurrent/chm/internal/loads"
 )
 
-// Loader sets the value of an entry, whose key it must leave alone.
-type Loader = func(ctx context.Context, entry unsafe.Pointer) error
-
 // ErrDeclined is the error of a Loader that has no value, and no error to share.
 var ErrDeclined = loads.ErrAbandoned
 
 // LoadOrCompute follows a miss of key, which is the key of entry. It sets entry
 // to the map's, or to the result of a load, which is f's unless it reports loaded.
 // f runs on the calling goroutine, and does not escape.
-func (m *Map) LoadOrCompute(types bin.Types, key, entry unsafe.Pointer, f Loader) (loaded bool) {
+func (m *Map) LoadOrCompute(types bin.Types, key, entry unsafe.Pointer, f loads.Loader) (loaded bool) {
 	l, _ := m.joinOrBegin(nil, types, key, entry) //nolint:staticcheck // nil marks a caller that cannot fail
 	if l != nil {
 		_ = m.runHere(context.Background(), l, types, entry, f)
@@ -27,7 +24,7 @@ func (m *Map) LoadOrCompute(types bin.Types, key, entry unsafe.Pointer, f Loader
 
 // LoadOrComputeContext is LoadOrCompute for a caller that shares a load's error,
 // and leaves when ctx ends. With an error, entry is unchanged.
-func (m *Map) LoadOrComputeContext(ctx context.Context, types bin.Types, key, entry unsafe.Pointer, f Loader) (loaded bool, err error) {
+func (m *Map) LoadOrComputeContext(ctx context.Context, types bin.Types, key, entry unsafe.Pointer, f loads.Loader) (loaded bool, err error) {
 	if ctx == nil {
 		panic("chm: LoadOrComputeContext: the context is nil")
 	}
@@ -38,7 +35,7 @@ func (m *Map) LoadOrComputeContext(ctx context.Context, types bin.Types, key, en
 	case ctx.Done() == nil:
 		return false, m.runHere(ctx, l, types, entry, f)
 	}
-	result := l.Go(ctx, func(ctx context.Context) { m.endLoad(l, f(ctx, l.Entry)) })
+	result := l.Go(ctx, f, m)
 	if result.Err == nil {
 		types.Copy(entry, result.Entry)
 	}
@@ -51,43 +48,49 @@ func (m *Map) joinOrBegin(ctx context.Context, types bin.Types, key, entry unsaf
 	var turn loads.Turn
 	defer turn.Abandon()
 	for ctx == nil || ctx.Err() == nil {
-		c := Cursor{ctx: ctx}
-		if m.Lock(&c, types, key, Ignore); c.gaveUp {
-			break
+		t := m.root.Load()
+		if t == nil {
+			t = m.rootOrNew(types)
 		}
-		if c.Entry != nil {
-			types.Copy(entry, c.Entry)
-			c.Release()
-			return nil, nil
+		layout, table, hash := t.Shared.Layout, t.Shared.gen.ensureLoads(), t.Shared.Hash(key)
+		if table.Idle(hash) || layout.Keys.Custom || !turn.JoinRunning(table, hash, key, ctx != nil) {
+			c := Cursor{m: m, ctx: ctx}
+			c.Hash = hash
+			if c.aim(t); !c.lockBin() {
+				continue
+			}
+			if c.Search(key); c.Entry != nil {
+				types.Copy(entry, c.Entry)
+				c.Release()
+				return nil, nil
+			}
+			// From here the bin is unlocked without helping a resize, which could
+			// panic with this goroutine in the table. The end of the load will help.
+			joined := turn.Join(c.findLoad(table, key), ctx != nil)
+			if !joined && m.currentLoads() == table { // see awaitLoad
+				l := loads.New((*loadEntries)(layout), hash)
+				types.Copy(l.Entry, entry)
+				table.Begin(l, &turn)
+				c.Unlock()
+				return l, nil
+			}
+			if c.Unlock(); !joined {
+				continue
+			}
 		}
-		// These unlock without helping a resize, which could panic while this
-		// goroutine is in the table. The end of the load will help.
-		table := c.table.Shared.gen.ensureLoads()
-		switch {
-		case turn.Join(c.findLoad(table, key), ctx != nil):
-			c.Unlock()
-			result := turn.Sleep(ctx)
-			if result.Entry != nil {
-				types.Copy(entry, result.Entry)
-			}
-			if result != (loads.Result{}) {
-				return nil, result.Err
-			}
-		case m.currentLoads() != table:
-			c.Unlock() // see awaitLoad
-		default:
-			l := loads.New((*loadEntries)(c.Scheme.Layout), c.Hash)
-			types.Copy(l.Entry, entry)
-			table.Begin(l, &turn)
-			c.Unlock()
-			return l, nil
+		result := turn.Sleep(ctx)
+		if result.Entry != nil {
+			types.Copy(entry, result.Entry)
+		}
+		if result.Entry != nil || result.Err != nil {
+			return nil, result.Err
 		}
 	}
 	return nil, ctx.Err()
 }
 
 // runHere runs l on the calling goroutine.
-func (m *Map) runHere(ctx context.Context, l *loads.Load, types bin.Types, entry unsafe.Pointer, f Loader) error {
+func (m *Map) runHere(ctx context.Context, l *loads.Load, types bin.Types, entry unsafe.Pointer, f loads.Loader) error {
 	ended := false
 	defer func() {
 		if !ended {
@@ -95,7 +98,7 @@ func (m *Map) runHere(ctx context.Context, l *loads.Load, types bin.Types, entry
 		}
 	}()
 	err := f(ctx, l.Entry)
-	m.endLoad(l, err)
+	m.EndLoad(l, err)
 	if ended = true; err == nil {
 		types.Copy(entry, l.Entry)
 	}
@@ -103,8 +106,8 @@ func (m *Map) runHere(ctx context.Context, l *loads.Load, types bin.Types, entry
 	return err
 }
 
-// endLoad stores l's value, if the map is to keep it, and ends l.
-func (m *Map) endLoad(l *loads.Load, err error) {
+// EndLoad stores l's value, if the map is to keep it, and ends l.
+func (m *Map) EndLoad(l *loads.Load, err error) {
 	c := Cursor{m: m}
 	if err != nil || !c.relock(l) {
 		l.End(err).Wake()

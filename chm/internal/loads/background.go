@@ -6,38 +6,49 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"unsafe"
 
 	"github.com/concurrent/concurrent/internal/seam"
 )
 
-// Go calls run on a new goroutine, and waits as the first caller of l until that
-// ends or ctx does. run must end l, unless it panics or calls Goexit, and then so
-// does Go.
-func (l *Load) Go(ctx context.Context, run func(context.Context)) Result {
-	loaderCtx, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	w := newWaiter(l.shard, seam.CurrentBubble())
-	l.shard.mu.Lock()
-	q := l.ensureQueue()
-	l.bubble, q.first, q.cancel = w.bubble, w, cancel
-	q.holder.Store(0)
-	q.add(&q.fallible, w, w.bubble != seam.NoBubble)
+// Loader sets the value of an entry, whose key it must leave alone.
+type Loader = func(ctx context.Context, entry unsafe.Pointer) error
+
+// Map is the map that a load is for.
+type Map interface {
+	// EndLoad stores l's value, if the map is to keep it, and ends l.
+	EndLoad(l *Load, err error)
+}
+
+// background is what a load needs to run on a goroutine of its own, in one allocation.
+type background struct {
+	load    *Load
+	holder  *seam.Uint64
+	loader  Loader
+	of      Map
+	context loaderContext
+	queue   queue // unless the load has one already
+}
+
+// Go runs l on a new goroutine, and waits as its first caller until it ends or ctx
+// does. If f panics or calls Goexit meanwhile, so does Go.
+func (l *Load) Go(ctx context.Context, f Loader, m Map) Result {
+	b := &background{load: l, loader: f, of: m, context: loaderContext{values: ctx}}
+	w := newWaiter(seam.CurrentBubble())
+	l.shard.lockAll()
+	if l.queue == nil {
+		l.setQueue(&b.queue)
+	}
+	q := l.queue
+	l.bubble, q.first, q.context, b.holder = w.bubble, w, &b.context, &q.holder
+	q.add(w, fallibleCaller, w.bubble != seam.NoBubble)
+	seam.Publish(&q.holder, 0)
 	l.shard.mu.Unlock()
 
 	// The wait comes first, so it is the loader that closes any cycle through it.
 	w.wait.Done = ctx.Done()
 	w.wait.BeginUnchecked()
-	seam.Go(func() {
-		returned := false
-		defer func() {
-			if !returned {
-				l.abandon(&abort{recover(), debug.Stack()})
-			}
-			seam.Cancel(cancel) // for whatever the loader has left waiting on it
-		}()
-		q.holder.Store(uint64(seam.GoID()))
-		run(loaderCtx)
-		returned = true
-	})
+	seam.Go(b.run)
 	w.park(ctx)
 	w.wait.End()
 
@@ -47,6 +58,19 @@ func (l *Load) Go(ctx context.Context, run func(context.Context)) Result {
 		abort.repeat()
 	}
 	return result
+}
+
+func (b *background) run() {
+	returned := false
+	defer func() {
+		if !returned {
+			b.load.abandon(&abort{recover(), debug.Stack()})
+		}
+		b.context.cancel() // for whatever the loader has left waiting on it
+	}()
+	seam.PublishOwner(b.holder, uint64(seam.GoID()))
+	b.of.EndLoad(b.load, b.loader(&b.context, b.load.Entry))
+	returned = true
 }
 
 // abandon ends a load whose goroutine is dying, and tells the first caller.

@@ -10,7 +10,7 @@
 //	turn    a woken goroutine's right to reach the key before any new load does
 //	heir    the one caller that is woken, with the turn, to replace a failed load
 //
-// A load that nobody waits for costs two short critical sections and no
+// A load that nobody waits for costs two CASes here, and no
 // allocation. The first waiter gives it a queue. When the load ends, the queue
 // stays in the table, vacant, for as long as anyone has a turn: first the writers,
 // and then an heir, whose load takes over the queue with everyone still asleep in
@@ -18,8 +18,8 @@
 //
 // # Locks
 //
-// The engine finds, begins, joins and detaches a load under the lock of the key's
-// bin, so a key has one load at most, and only while it is absent. A load that
+// The engine begins and detaches a load under the lock of the key's bin, so a key
+// has one load at most, and only while it is absent. A load that
 // stores its value ends under that lock too; any other may end without it.
 // Everything else is guarded by the mutex of a shard of the table, which is never
 // held while user code runs or while package waits is called.

@@ -38,7 +38,7 @@ type Load struct {
 
 	// detached is written under the bin's lock as well, so either guards a read.
 	detached bool
-	listed   bool // it is in the table
+	listed   bool // it is in the chains of its shard
 	running  bool
 	// shared is set once another goroutine may have the Load, or its Entry.
 	shared bool
@@ -74,9 +74,7 @@ func (t *Table) Begin(l *Load, turn *Turn) {
 	l.table, l.running = t, true
 	heir := turn.waiter
 	if heir == nil {
-		s := t.lockShard(l.hash)
-		s.add(l)
-		s.mu.Unlock()
+		t.add(l)
 		return
 	}
 	pathInherited.Hit()
@@ -122,6 +120,10 @@ func (l *Load) Detach() {
 // End ends l, unless it has ended. Without an error, l.Entry has the value, and the
 // map has it too if it is to keep it. The caller must wake the result.
 func (l *Load) End(err error) (woken Woken) {
+	if thin := &l.shard.thin; thin.Load() == l && thin.CompareAndSwap(l, nil) {
+		l.running = false
+		return woken
+	}
 	l.shard.mu.Lock()
 	if l.running {
 		l.end(err, &woken)

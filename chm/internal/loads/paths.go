@@ -5,7 +5,7 @@ import "github.com/concurrent/concurrent/internal/testmode"
 var (
 	pathSpread       = testmode.NewPath("chm: loads: spread over shards")
 	pathRechained    = testmode.NewPath("chm: loads: resized a shard")
-	pathJoined       = testmode.NewPath("chm: loads: joined")
+	pathSharedValue  = testmode.NewPath("chm: loads: shared a value")
 	pathDetached     = testmode.NewPath("chm: loads: detached")
 	pathSharedError  = testmode.NewPath("chm: loads: shared an error")
 	pathWriterTurn   = testmode.NewPath("chm: loads: gave a writer its turn")

@@ -1,8 +1,6 @@
 package loads
 
 import (
-	"context"
-
 	"github.com/concurrent/concurrent/internal/seam"
 )
 
@@ -23,7 +21,7 @@ type queue struct {
 	// These serve a loader on a goroutine of its own. Callers are numbered as they
 	// arrive. Once the first has left, only those below cutoff keep the loader going.
 	first           *waiter
-	cancel          context.CancelFunc
+	context         *loaderContext
 	arrived, cutoff uint64
 	interested      int
 	cancelled       bool
@@ -36,16 +34,20 @@ type queue struct {
 
 func (l *Load) ensureQueue() *queue {
 	if l.queue == nil {
-		l.queue = &queue{shard: l.shard, load: l, bubble: seam.UnknownBubble}
+		l.setQueue(new(queue))
 		seam.InitUint64(&l.queue.holder, uint64(l.goroutine))
-		l.share()
 	}
 	return l.queue
 }
 
-// add puts w to wait in one of q's lists. Inside is whether the load that is
+func (l *Load) setQueue(q *queue) {
+	q.shard, q.load, q.bubble = l.shard, l.share(), seam.UnknownBubble
+	l.queue = q
+}
+
+// add puts w to wait in q. Inside is whether the load that is
 // running, if any, is in w's bubble.
-func (q *queue) add(to *list, w *waiter, inside bool) {
+func (q *queue) add(w *waiter, r role, inside bool) {
 	if q.arrived == 0 && q.load.running {
 		q.bubble = w.bubble
 	}
@@ -53,22 +55,28 @@ func (q *queue) add(to *list, w *waiter, inside bool) {
 		inside = !q.mixed && w.bubble.Same(q.bubble)
 	}
 	q.mixed = q.mixed || w.bubble != q.bubble || w.bubble != seam.NoBubble && !inside
-	w.queue, w.number, w.durable = q, q.arrived, inside
+	w.shard, w.queue, w.number, w.role, w.durable = q.shard, q, q.arrived, r, inside
 	w.wait.Holder, w.wait.Subject = &q.holder, q.load
 	q.arrived++
-	to.push(w)
+	switch r {
+	case fallibleCaller:
+		q.fallible.push(w)
+	case infallibleCaller:
+		q.infallible.push(w)
+	default:
+		q.writers.push(w)
+	}
 }
 
-// leave takes out a waiter that gives up. It returns a function to call if the
+// leave takes out a waiter that gives up. It returns the loader's context if the
 // loader is now of no use to those that it was begun for.
-func (q *queue) leave(w *waiter) (cancel context.CancelFunc) {
-	isCaller := w.list != &q.writers
+func (q *queue) leave(w *waiter) (toCancel *loaderContext) {
 	w.list.remove(w)
 	switch {
 	case w == q.first:
 		pathFirstLeft.Hit()
 		q.first, q.cutoff, q.interested = nil, q.arrived, q.fallible.len+q.infallible.len
-	case isCaller && w.number < q.cutoff:
+	case w.role.isCaller() && w.number < q.cutoff:
 		q.interested--
 	default:
 		return nil
@@ -78,7 +86,7 @@ func (q *queue) leave(w *waiter) (cancel context.CancelFunc) {
 	}
 	pathCancelled.Hit()
 	q.cancelled = true
-	return q.cancel
+	return q.context
 }
 
 // finish gives the callers the load's result, if it is theirs, and lets the others
@@ -87,13 +95,14 @@ func (q *queue) finish(err error, woken *Woken) {
 	result := Result{Err: err}
 	if err == nil {
 		result.Entry = q.load.Entry
+		pathSharedValue.Hit()
 		woken.addAll(&q.fallible, result)
 		woken.addAll(&q.infallible, result)
 	} else if err != ErrAbandoned && !q.cancelled && !q.fallible.empty() { //nolint:errorlint // a user cannot wrap it
 		pathSharedError.Hit()
 		woken.addAll(&q.fallible, result)
 	}
-	q.first, q.cancel, q.cutoff = nil, nil, 0
+	q.first, q.context, q.cutoff = nil, nil, 0
 
 	if !q.load.listed {
 		q.dismissWriters(woken, nil)
@@ -121,7 +130,7 @@ func (q *queue) dismissWriters(woken *Woken, next *queue) {
 			continue
 		}
 		woken.add(w, Result{})
-		if next != nil && w.wait.GiveWay == nil {
+		if next != nil && w.role == writer {
 			pathWriterTurn.Hit()
 			next.giveTurn(w)
 		}

@@ -18,12 +18,14 @@ type Table struct {
 
 // shard is a chained hash table that fills one cache line.
 type shard struct {
-	mu seam.Mutex
-	// count may be read without mu, which spares a write to an idle shard.
+	// thin holds a load that no other goroutine has looked at, and which can so begin
+	// and end with one CAS each. Whoever would look at it moves it to the chains.
+	thin seam.Pointer[Load]
+	// count is of the chains. It may be read without mu, so an idle shard is not written.
 	count   seam.Uint64
+	mu      seam.Mutex
 	inline  [inlineChains]*Load
 	outline *[]*Load // the chains, while there are too many loads for inline
-	_       [8]byte
 }
 
 const (
@@ -54,14 +56,31 @@ func chainOf(chains []*Load, hash uint64) **Load {
 	return &chains[int(scramble(hash)<<8>>33)&(len(chains)-1)]
 }
 
-func (s *shard) add(l *Load) {
-	count := s.count.Load() + 1
-	if n := len(s.chains()); count > uint64(n)*maxLoadFactor {
+// idle looks in the order in which a load moves, so it cannot miss one.
+func (s *shard) idle() bool { return s.thin.Load() == nil && s.count.Load() == 0 }
+
+// lockAll locks s, with every load that was in it now in its chains.
+func (s *shard) lockAll() {
+	s.mu.Lock()
+	if s.thin.Load() == nil {
+		return
+	}
+	count := s.count.Load()
+	seam.Publish(&s.count, count+1) // before thin is empty, for idle
+	if l := s.thin.Swap(nil); l != nil {
+		s.link(l)
+	} else {
+		seam.Publish(&s.count, count)
+	}
+}
+
+// link adds a load that has been counted.
+func (s *shard) link(l *Load) {
+	if n := len(s.chains()); s.count.Load() > uint64(n)*maxLoadFactor {
 		s.rechain(2 * n)
 	}
 	chain := chainOf(s.chains(), l.hash)
-	l.shard, l.next, l.listed, *chain = s, *chain, true, l
-	seam.Publish(&s.count, count)
+	l.next, l.listed, *chain = *chain, true, l
 }
 
 func (s *shard) remove(l *Load) {
@@ -101,34 +120,50 @@ func (s *shard) rechain(n int) {
 	}
 }
 
-// lockShard locks the shard that takes a new load.
-func (t *Table) lockShard(hash uint64) *shard {
-	shards := t.spread.Load()
-	if shards == nil {
-		if t.first.mu.TryLock() {
-			return &t.first
-		}
+func (t *Table) add(l *Load) {
+	s, shards := &t.first, t.spread.Load()
+	if shards != nil {
+		s = shardOf(*shards, l.hash)
+	}
+	if l.shard = s; s.thin.CompareAndSwap(nil, l) {
+		return
+	}
+	if shards != nil {
+		s.mu.Lock()
+	} else if !s.mu.TryLock() {
 		pathSpread.Hit()
 		n := min(1<<bits.Len(uint(seam.Procs()*shardsPerProc-1)), maxShards)
 		t.spread.CompareAndSwap(nil, new(make([]shard, n)))
-		shards = t.spread.Load()
+		t.add(l)
+		return
 	}
-	s := shardOf(*shards, hash)
-	s.mu.Lock()
-	return s
+	seam.Publish(&s.count, s.count.Load()+1)
+	s.link(l)
+	s.mu.Unlock()
+}
+
+// busyShards returns the shards in which there may be a load with that hash, or nils.
+func (t *Table) busyShards(hash uint64) (busy [2]*shard) {
+	if !t.first.idle() {
+		busy[0] = &t.first
+	}
+	if shards := t.spread.Load(); shards != nil && !shardOf(*shards, hash).idle() {
+		busy[1] = shardOf(*shards, hash)
+	}
+	return busy
 }
 
 // Busy reports whether a key with that hash may be loading. If not, every load of
 // such a key that began before the call has stored its value, or never will.
 func (t *Table) Busy(hash uint64) bool {
 	var buffer [1]*Load
-	return !t.Idle(hash) && len(t.candidates(hash, buffer[:0])) > 0
+	return len(t.candidates(hash, buffer[:0])) > 0
 }
 
 // Idle is a cheaper opposite of Busy, which other hashes can make false.
 func (t *Table) Idle(hash uint64) bool {
 	shards := t.spread.Load()
-	return t.first.count.Load() == 0 && (shards == nil || shardOf(*shards, hash).count.Load() == 0)
+	return t.first.idle() && (shards == nil || shardOf(*shards, hash).idle())
 }
 
 // Find returns the load of key, which may be vacant, or nil. It compares keys, and
@@ -145,24 +180,18 @@ func (t *Table) Find(hash uint64, key unsafe.Pointer) *Load {
 
 // candidates appends the loads with that hash.
 func (t *Table) candidates(hash uint64, found []*Load) []*Load {
-	found = t.first.candidates(hash, found)
-	if shards := t.spread.Load(); shards != nil {
-		found = shardOf(*shards, hash).candidates(hash, found)
-	}
-	return found
-}
-
-func (s *shard) candidates(hash uint64, found []*Load) []*Load {
-	if s.count.Load() == 0 {
-		return found
-	}
-	s.mu.Lock()
-	for l := *chainOf(s.chains(), hash); l != nil; l = l.next {
-		if l.hash == hash {
-			found = append(found, l.share())
+	for _, s := range t.busyShards(hash) {
+		if s == nil {
+			continue
 		}
+		s.lockAll()
+		for l := *chainOf(s.chains(), hash); l != nil; l = l.next {
+			if l.hash == hash {
+				found = append(found, l.share())
+			}
+		}
+		s.mu.Unlock()
 	}
-	s.mu.Unlock()
 	return found
 }
 
@@ -182,10 +211,10 @@ func (t *Table) all() iter.Seq[*Load] {
 }
 
 func (s *shard) each(yield func(*Load) bool) bool {
-	if s.count.Load() == 0 {
+	if s.idle() {
 		return true
 	}
-	s.mu.Lock()
+	s.lockAll()
 	defer s.mu.Unlock()
 	for _, l := range s.chains() {
 		for ; l != nil; l = l.next {

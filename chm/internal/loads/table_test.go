@@ -65,7 +65,7 @@ func TestTableGrowsWithItsLoadsAndGivesMemoryBack(t *testing.T) {
 
 func TestLoadsAreFoundOnBothSidesOfASpread(t *testing.T) {
 	var table Table
-	before := begin(&table, 0)
+	before := begin(&table, 0) // fills the thin slot
 	table.first.mu.Lock()
 	after := begin(&table, 1)
 	table.first.mu.Unlock()

@@ -15,6 +15,25 @@ type Result struct {
 	Err   error
 }
 
+// role is why a goroutine waits.
+type role uint8
+
+const (
+	fallibleCaller role = iota // it can return an error
+	infallibleCaller
+	writer
+	sweep
+)
+
+func callerRole(fallible bool) role {
+	if fallible {
+		return fallibleCaller
+	}
+	return infallibleCaller
+}
+
+func (r role) isCaller() bool { return r < writer }
+
 // waiter stands for one goroutine during one wait, and the turn that may follow.
 type waiter struct {
 	parker seam.Parker
@@ -28,6 +47,7 @@ type waiterState struct {
 	queue     *queue
 	number    uint64 // in the order of arrival
 	bubble    seam.Bubble
+	role      role
 	durable   bool // its sleep lets its bubble's clock run
 	hasTurn   bool
 	// interruptible is set if another goroutine may yet call interrupt.
@@ -41,11 +61,10 @@ type waiterState struct {
 
 var idleWaiters seam.Pool[waiter]
 
-func newWaiter(s *shard, bubble seam.Bubble) *waiter {
+func newWaiter(bubble seam.Bubble) *waiter {
 	w := idleWaiters.Get()
 	w.parker.Reset()
-	w.goroutine, w.shard, w.bubble = seam.GoID(), s, bubble
-	w.wait.Bubble = bubble
+	w.goroutine, w.bubble, w.wait.Bubble = seam.GoID(), bubble, bubble
 	return w
 }
 
@@ -69,39 +88,55 @@ func (t *Turn) Join(l *Load, fallible bool) bool {
 		return false
 	}
 	t.Pass()
-	return l != nil && t.enqueue(l, func(q *queue) *list {
-		pathJoined.Hit()
-		if fallible {
-			return &q.fallible
+	return l != nil && t.enqueue(l, callerRole(fallible))
+}
+
+// JoinRunning is a short cut to Join, with no bin locked.
+// That is as good: a load that is in the table and running has yet to take effect,
+// or still holds the bin. It compares keys under a lock, so they must run no user code.
+func (t *Turn) JoinRunning(table *Table, hash uint64, key unsafe.Pointer, fallible bool) bool {
+	if t.waiter != nil || seam.CurrentBubble() != seam.NoBubble {
+		return false
+	}
+	w := newWaiter(seam.NoBubble)
+	for _, s := range table.busyShards(hash) {
+		if s == nil {
+			continue
 		}
-		return &q.infallible
-	}, false)
+		s.lockAll()
+		for l := *chainOf(s.chains(), hash); l != nil; l = l.next {
+			if l.hash == hash && l.running && l.entries.HasKey(l.Entry, key) {
+				l.ensureQueue().add(w, callerRole(fallible), false)
+				s.mu.Unlock()
+				t.waiter = w
+				return true
+			}
+		}
+		s.mu.Unlock()
+	}
+	w.recycle()
+	return false
 }
 
 // Await queues the calling goroutine as a writer, and must be followed by SleepIf.
 // It returns false if l is not running.
-func (t *Turn) Await(l *Load) bool {
-	return t.enqueue(l, func(q *queue) *list { return &q.writers }, true)
-}
+func (t *Turn) Await(l *Load) bool { return t.enqueue(l, writer) }
 
 // AwaitIfSafe is Await for a sweep. It takes no turn, and in a cycle it is woken
 // instead of anyone panicking.
-func (t *Turn) AwaitIfSafe(l *Load) bool {
-	return t.enqueue(l, func(q *queue) *list {
-		t.waiter.wait.GiveWay = t.waiter.interrupt
-		return &q.writers
-	}, true)
-}
+func (t *Turn) AwaitIfSafe(l *Load) bool { return t.enqueue(l, sweep) }
 
-func (t *Turn) enqueue(l *Load, choose func(*queue) *list, onlyIfRunning bool) bool {
-	w := newWaiter(l.shard, seam.CurrentBubble())
+func (t *Turn) enqueue(l *Load, r role) bool {
+	w := newWaiter(seam.CurrentBubble())
+	if r == sweep {
+		w.wait.GiveWay = w.interrupt
+	}
 	inside := w.bubble != seam.NoBubble && w.bubble.Same(l.findBubble())
 	l.shard.mu.Lock()
-	queued := l.listed && (l.running || !onlyIfRunning)
+	queued := l.listed && (l.running || r.isCaller())
 	if queued {
 		t.waiter = w
-		q := l.ensureQueue()
-		q.add(choose(q), w, inside)
+		l.ensureQueue().add(w, r, inside)
 	}
 	l.shard.mu.Unlock()
 	if !queued {
@@ -203,7 +238,10 @@ func (w *waiter) park(ctx context.Context) {
 		stop := context.AfterFunc(ctx, func() { w.interrupt() })
 		w.parker.Park(false, nil)
 		w.interruptible = !stop()
-	} else if !w.parker.Park(w.durable, done) && w.leave() {
+		return
+	}
+	// Outside a bubble anyone may end a durable sleep, which is the cheaper kind.
+	if !w.parker.Park(w.durable || w.bubble == seam.NoBubble, done) && w.leave() {
 		w.result.Err = ctx.Err()
 	}
 }
@@ -231,15 +269,15 @@ func (w *waiter) interrupt() bool {
 }
 
 func (w *waiter) withdraw() bool {
-	var cancel context.CancelFunc
+	var toCancel *loaderContext
 	w.shard.mu.Lock()
 	waiting := w.list != nil && !w.hasTurn
 	if waiting {
-		cancel = w.queue.leave(w)
+		toCancel = w.queue.leave(w)
 	}
 	w.shard.mu.Unlock()
-	if cancel != nil {
-		seam.Cancel(cancel)
+	if toCancel != nil {
+		toCancel.cancel()
 	}
 	return waiting
 }
