@@ -8,16 +8,16 @@ import (
 	"github.com/concurrent/concurrent/chm/internal/loads"
 )
 
-// ErrDeclined is the error of a Loader that has no value, and no error to share.
+// ErrDeclined is the error of a loader that has no value, and no error to share.
 var ErrDeclined = loads.ErrAbandoned
 
 // LoadOrCompute follows a miss of key, which is the key of entry. It sets entry
 // to the map's, or to the result of a load, which is f's unless it reports loaded.
 // f runs on the calling goroutine, and does not escape.
-func (m *Map) LoadOrCompute(types bin.Types, key, entry unsafe.Pointer, f loads.Loader) (loaded bool) {
+func (m *Map) LoadOrCompute(types bin.Types, key, entry unsafe.Pointer, f func(entry unsafe.Pointer) error) (loaded bool) {
 	l, _ := m.joinOrBegin(nil, types, key, entry) //nolint:staticcheck // nil marks a caller that cannot fail
 	if l != nil {
-		_ = m.runHere(context.Background(), l, types, entry, f)
+		_ = m.runHere(l, types, entry, f)
 	}
 	return l == nil
 }
@@ -33,7 +33,7 @@ func (m *Map) LoadOrComputeContext(ctx context.Context, types bin.Types, key, en
 	case l == nil:
 		return err == nil, err
 	case ctx.Done() == nil:
-		return false, m.runHere(ctx, l, types, entry, f)
+		return false, m.runHere(l, types, entry, func(entry unsafe.Pointer) error { return f.Load(ctx, entry) })
 	}
 	result := l.Go(ctx, f, m)
 	if result.Err == nil {
@@ -90,14 +90,14 @@ func (m *Map) joinOrBegin(ctx context.Context, types bin.Types, key, entry unsaf
 }
 
 // runHere runs l on the calling goroutine.
-func (m *Map) runHere(ctx context.Context, l *loads.Load, types bin.Types, entry unsafe.Pointer, f loads.Loader) error {
+func (m *Map) runHere(l *loads.Load, types bin.Types, entry unsafe.Pointer, f func(entry unsafe.Pointer) error) error {
 	ended := false
 	defer func() {
 		if !ended {
 			l.End(loads.ErrAbandoned).Wake()
 		}
 	}()
-	err := f(ctx, l.Entry)
+	err := f(l.Entry)
 	m.EndLoad(l, err)
 	if ended = true; err == nil {
 		types.Copy(entry, l.Entry)

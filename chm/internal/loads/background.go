@@ -11,8 +11,11 @@ import (
 	"github.com/concurrent/concurrent/internal/seam"
 )
 
-// Loader sets the value of an entry, whose key it must leave alone.
-type Loader = func(ctx context.Context, entry unsafe.Pointer) error
+// Loader is a user's loader.
+type Loader interface {
+	// Load sets the value of an entry, and leaves its key alone.
+	Load(ctx context.Context, entry unsafe.Pointer) error
+}
 
 // Map is the map that a load is for.
 type Map interface {
@@ -69,7 +72,7 @@ func (b *background) run() {
 		b.context.cancel() // for whatever the loader has left waiting on it
 	}()
 	seam.PublishOwner(b.holder, uint64(seam.GoID()))
-	b.of.EndLoad(b.load, b.loader(&b.context, b.load.Entry))
+	b.of.EndLoad(b.load, b.loader.Load(&b.context, b.load.Entry))
 	returned = true
 }
 

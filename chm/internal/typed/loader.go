@@ -15,7 +15,7 @@ func LoadOrCompute[K, V any](m *engine.Map, key K, f func() V, cancellable func(
 	e := Entry[K, V]{Key: key}
 	escape.Contents(&e)
 	loaded = m.LoadOrCompute(Types[K, V](nil), escape.Hide(unsafe.Pointer(&e.Key)), escape.Hide(unsafe.Pointer(&e)),
-		func(_ context.Context, entry unsafe.Pointer) error {
+		func(entry unsafe.Pointer) error {
 			var cancel bool
 			if value := &(*Entry[K, V])(entry).Value; f != nil {
 				*value = f()
@@ -33,9 +33,14 @@ func LoadOrComputeContext[K, V any](ctx context.Context, m *engine.Map, key K, f
 	e := Entry[K, V]{Key: key}
 	escape.Contents(&e)
 	loaded, err = m.LoadOrComputeContext(ctx, Types[K, V](nil), escape.Hide(unsafe.Pointer(&e.Key)), escape.Hide(unsafe.Pointer(&e)),
-		func(ctx context.Context, entry unsafe.Pointer) (err error) {
-			(*Entry[K, V])(entry).Value, err = f(ctx)
-			return err
-		})
+		contextLoader[V](f))
 	return e.Value, loaded, err
+}
+
+// contextLoader hands the engine a loader without allocating, as a closure would.
+type contextLoader[V any] func(context.Context) (V, error)
+
+func (f contextLoader[V]) Load(ctx context.Context, entry unsafe.Pointer) (err error) {
+	*(*V)(entry), err = f(ctx) // an Entry begins with its value
+	return err
 }
