@@ -26,3 +26,12 @@ func Cancel(cancel func()) {
 	sched.Step("cancel")
 	cancel()
 }
+
+// Permit is a scheduled Permit.
+type Permit struct{ Parker }
+
+// Take waits for the permit, or returns false if done is closed.
+func (p *Permit) Take(done <-chan struct{}) bool { return p.Park(false, done) }
+
+// Give gives the permit.
+func (p *Permit) Give() { p.Offer().Wake() }

@@ -227,8 +227,8 @@ func (k *Woken) addAll(from *list, result Result) {
 // Wake wakes the waiters.
 func (k Woken) Wake() {
 	for w := k.first; w != nil; {
-		next := w.nextWoken // w is its owner's again after the Offer
-		w.parker.Offer().Wake()
+		next := w.nextWoken // w is its owner's again once woken
+		w.wake()
 		w = next
 	}
 }

@@ -36,7 +36,7 @@ func (r role) isCaller() bool { return r < writer }
 
 // waiter stands for one goroutine during one wait, and the turn that may follow.
 type waiter struct {
-	parker seam.Parker
+	permit seam.Permit
 	wait   waits.Wait
 	waiterState
 }
@@ -47,6 +47,7 @@ type waiterState struct {
 	queue     *queue
 	number    uint64 // in the order of arrival
 	bubble    seam.Bubble
+	parker    *seam.Parker // in place of permit, in a bubble
 	role      role
 	durable   bool // its sleep lets its bubble's clock run
 	hasTurn   bool
@@ -63,7 +64,12 @@ var idleWaiters seam.Pool[waiter]
 
 func newWaiter(bubble seam.Bubble) *waiter {
 	w := idleWaiters.Get()
-	w.parker.Reset()
+	if bubble == seam.NoBubble {
+		w.permit.Reset()
+	} else {
+		w.parker = new(seam.Parker)
+		w.parker.Reset()
+	}
 	w.goroutine, w.bubble, w.wait.Bubble = seam.GoID(), bubble, bubble
 	return w
 }
@@ -236,13 +242,27 @@ func (w *waiter) park(ctx context.Context) {
 		// A sleep that done can end is on a channel of this bubble, which the
 		// waker, being outside, may not touch.
 		stop := context.AfterFunc(ctx, func() { w.interrupt() })
-		w.parker.Park(false, nil)
+		w.sleep(false, nil)
 		w.interruptible = !stop()
 		return
 	}
-	// Outside a bubble anyone may end a durable sleep, which is the cheaper kind.
-	if !w.parker.Park(w.durable || w.bubble == seam.NoBubble, done) && w.leave() {
+	if !w.sleep(w.durable, done) && w.leave() {
 		w.result.Err = ctx.Err()
+	}
+}
+
+func (w *waiter) sleep(durable bool, done <-chan struct{}) (woken bool) {
+	if w.parker != nil {
+		return w.parker.Park(durable, done)
+	}
+	return w.permit.Take(done)
+}
+
+func (w *waiter) wake() {
+	if w.parker != nil {
+		w.parker.Offer().Wake()
+	} else {
+		w.permit.Give()
 	}
 }
 
@@ -252,7 +272,7 @@ func (w *waiter) leave() bool {
 	left := w.withdraw()
 	if !left {
 		pathWokenLeaving.Hit()
-		w.parker.Park(false, nil)
+		w.sleep(false, nil)
 	}
 	return left
 }
@@ -263,7 +283,7 @@ func (w *waiter) interrupt() bool {
 		return false
 	}
 	if w.withdraw() {
-		w.parker.Offer().Wake()
+		w.wake()
 	}
 	return true
 }
