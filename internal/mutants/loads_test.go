@@ -68,7 +68,7 @@ var loadMutants = []mutant{
 		{engineLoader, `defer turn.Abandon()`, ``},
 	}},
 	{"search skips the shards that came later", scenarios, "TestTableOfLoadsGrowsAndSpreads", []edit{
-		{"chm/internal/loads/table.go", `found = shardOf(*shards, hash).candidates(hash, found)`, ``},
+		{"chm/internal/loads/table.go", `busy[1] = shardOf(*shards, hash)`, ``},
 	}},
 	{"walk comes before the wait is in the graph", scenarios, "TestOneMemberOfACyclePanics", []edit{
 		{waitsGraph, `w.BeginUnchecked() if !w.mayCloseCycle() {`,
