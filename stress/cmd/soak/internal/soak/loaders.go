@@ -71,11 +71,15 @@ func (l *loaders[K, V]) try(w *worker, i int) (got bool) {
 	case 0:
 		return l.ask(background, w, "loader that fails", i, doomed, func(context.Context) error { return errPlanned })
 	case 1:
+		var want any // nil if this caller joins another's load
 		value := panicOf(func() {
-			got = l.ask(background, w, "loader that panics", i, doomed, func(context.Context) error { panic(errPlanned) })
+			got = l.ask(background, w, "loader that panics", i, doomed, func(context.Context) error {
+				want = errPlanned
+				panic(want)
+			})
 		})
-		if !got && value != any(errPlanned) {
-			w.failf("a loader panicked, and the caller recovered %v", value)
+		if value != want {
+			w.failf("a caller recovered %v from its loader; want %v", value, want)
 		}
 		return got
 	case 2:
