@@ -105,7 +105,7 @@ var lockMutants = []mutant{
 	{"key is released after its shard", "internal/keylock", "TestSchedEntryIsReusedAfterACancellation", []edit{
 		{"internal/keylock/keylock.go", `mark := e.word.And(^monitor.MarkHeld) s.Close()`, `s.Close(); mark := e.word.And(^monitor.MarkHeld)`},
 	}},
-	{"poller takes a held latch", "internal/keylock", "TestSchedOneLeavesAKeyWhileTwoArrive", []edit{
+	{"poller takes a held latch", "internal/keylock", "TestSchedPollerRacesANewcomer", []edit{
 		{"internal/keylock/latch.go", `for !l.held.CompareAndSwap(0, 1) { seam.Yield() }`, `for l.held.Load() != 0 { seam.Yield() }; l.held.Store(1)`},
 	}},
 	{"spare entry has a free word", "internal/keylock", "TestSchedEntryIsReusedAfterACancellation", []edit{

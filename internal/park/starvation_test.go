@@ -35,7 +35,7 @@ func TestRespiteIsAFewTimesTheStarvationMode(t *testing.T) {
 			require.True(t, second.WokeStarving())
 			require.False(t, mode.Begin(&queue), "the respite was cut short")
 		}
-		time.Sleep(1)
+		time.Sleep(time.Nanosecond)
 		assert.True(t, mode.Begin(&queue))
 	})
 }
