@@ -8,15 +8,19 @@ import (
 )
 
 const (
-	// pause, about half a microsecond, is long beside a short critical section on
-	// purpose. Every look at a lock takes its cache line from the holder.
+	// glance is the wait before a spin's first try: enough for a short critical
+	// section to end.
+	glance = 128
+	// pause, about half a microsecond, is the wait before each later try. Every
+	// look at a lock takes its cache line from the holder.
 	pause = 2048
 	// maxPauses keeps a failed spin near the cost of parking and waking a thread.
 	maxPauses = 32
-	// A spin that begins soon after the last one's win means that two cores are
-	// taking turns, which is several times slower than one left alone. Such a spin
-	// looks only once in seesawPauses.
-	seesawPauses = 8
+	// If a lock is won at a glance and fought over again at once, two cores are
+	// taking turns at short critical sections, which is several times slower than
+	// one left alone. While that lasts, up to seesawSpins spins try only once in
+	// seesawPauses. Then the lock has to be won at a glance again.
+	seesawPauses, seesawSpins = 8, 16
 	// maxOvertakes is how many spins may begin while a successor waits to run.
 	maxOvertakes = 8
 )
@@ -37,6 +41,7 @@ const (
 type Spinner struct {
 	failures, overtakes Hint
 	wonAt               Hint // the low bits of the clock
+	seesaws             Hint // how many more spins may be long ones
 }
 
 // AsNewcomer repeats try for a bounded time, and reports whether it succeeded.
@@ -77,21 +82,22 @@ func (s *Spinner) SuccessorRuns() {
 // and a success restores it: long holds and single processors soon cost next to
 // nothing.
 func (s *Spinner) spin(conflicts Conflicts, try func() bool) bool {
+	if testmode.Tiny {
+		return s.tryAfter(0, try)
+	}
 	failures := s.failures.Load()
 	budget, stride := maxPauses>>failures, 1
-	if testmode.Tiny {
-		budget = 1
-	} else if uint32(int32(seam.Now())-s.wonAt.Load()) < uint32(conflicts) {
+	if left := s.seesaws.Load(); left > 0 && uint32(int32(seam.Now())-s.wonAt.Load()) < uint32(conflicts) {
+		s.seesaws.Store(left - 1)
 		stride = min(seesawPauses, budget)
+	} else if s.tryAfter(glance, try) {
+		s.seesaws.Store(seesawSpins)
+		return true
+	} else {
+		s.seesaws.Store(0)
 	}
 	for range budget / stride {
-		seam.Spin(stride * pause)
-		now := seam.Now() // before the try, so as not to lengthen the hold
-		if try() {
-			pathSpinWon.Hit()
-			countsOf(seam.GoID()).spinsWon.Add(1)
-			s.failures.Store(0)
-			s.wonAt.Store(int32(now))
+		if s.tryAfter(stride*pause, try) {
 			return true
 		}
 	}
@@ -99,4 +105,17 @@ func (s *Spinner) spin(conflicts Conflicts, try func() bool) bool {
 		s.failures.Store(failures + 1)
 	}
 	return false
+}
+
+func (s *Spinner) tryAfter(steps int, try func() bool) bool {
+	seam.Spin(steps)
+	now := seam.Now() // before the try, so as not to lengthen the hold
+	if !try() {
+		return false
+	}
+	pathSpinWon.Hit()
+	countsOf(seam.GoID()).spinsWon.Add(1)
+	s.failures.Store(0)
+	s.wonAt.Store(int32(now))
+	return true
 }
