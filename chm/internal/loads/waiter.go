@@ -47,7 +47,7 @@ type waiterState struct {
 	queue     *queue
 	number    uint64 // in the order of arrival
 	bubble    seam.Bubble
-	parker    *seam.Parker // in place of permit, in a bubble
+	parker    *bubbleParker // in place of permit, in a bubble
 	role      role
 	durable   bool // its sleep lets its bubble's clock run
 	hasTurn   bool
@@ -60,6 +60,13 @@ type waiterState struct {
 	prev, next, nextWoken *waiter
 }
 
+// bubbleParker adds the order from waker to sleeper that the race detector does
+// not see in a durable sleep.
+type bubbleParker struct {
+	seam.Parker
+	woken seam.Bool
+}
+
 var idleWaiters seam.Pool[waiter]
 
 func newWaiter(bubble seam.Bubble) *waiter {
@@ -67,7 +74,7 @@ func newWaiter(bubble seam.Bubble) *waiter {
 	if bubble == seam.NoBubble {
 		w.permit.Reset()
 	} else {
-		w.parker = new(seam.Parker)
+		w.parker = new(bubbleParker)
 		w.parker.Reset()
 	}
 	w.goroutine, w.bubble, w.wait.Bubble = seam.GoID(), bubble, bubble
@@ -253,14 +260,15 @@ func (w *waiter) park(ctx context.Context) {
 
 func (w *waiter) sleep(durable bool, done <-chan struct{}) (woken bool) {
 	if w.parker != nil {
-		return w.parker.Park(durable, done)
+		return w.parker.Park(durable, done) && w.parker.woken.Load()
 	}
 	return w.permit.Take(done)
 }
 
 func (w *waiter) wake() {
-	if w.parker != nil {
-		w.parker.Offer().Wake()
+	if p := w.parker; p != nil {
+		p.woken.Store(true)
+		p.Offer().Wake()
 	} else {
 		w.permit.Give()
 	}
