@@ -98,16 +98,20 @@ func (w *Word) Spin() bool { return w.TryLockAt(w.Load()) || monitor.Spin(&w.bit
 // lock, or returns ctx.Err() if ctx ends first.
 func (w *Word) Enter(ctx context.Context) error { return monitor.Enter(ctx, &w.bits) }
 
-// Unlock releases the lock and leaves the version as it is.
-func (w *Word) Unlock() { w.release(held, (*Word).unlockSlow) }
+// A Release is what an unlock does besides unlocking. The zero Release does nothing.
+type Release uint64
 
-// UnlockAdvance releases the lock and advances the version in one step.
-func (w *Word) UnlockAdvance() { w.release(held+oneVersion, (*Word).unlockSlow) }
+// Advancing is a Release that advances the version.
+const Advancing Release = oneVersion
 
-// UnlockAs is UnlockAdvance, and sets the label in the same step.
-func (w *Word) UnlockAs(label uint64) {
-	w.release(held+oneVersion+label-w.Load().Label(), (*Word).unlockSlow)
+// Relabelling returns a Release that advances the version and sets the label. The
+// caller holds the lock.
+func (w *Word) Relabelling(label uint64) Release {
+	return Release(oneVersion + label - w.Load().Label())
 }
+
+// Unlock releases the lock, and does r in the same step.
+func (w *Word) Unlock(r Release) { w.release(held+uint64(r), (*Word).unlockSlow) }
 
 // Advance advances the version. The caller holds the lock, and keeps it.
 func (w *Word) Advance() { w.bits.Add(oneVersion) }
@@ -123,7 +127,7 @@ func (w *Word) release(delta uint64, slow func(*Word, uint64)) {
 //go:noinline
 func (w *Word) unlockSlow(m uint64) {
 	if m&held != 0 {
-		w.Unlock() // the flip took a free lock
+		w.Unlock(0) // the flip took a free lock
 		panic("binlock: unlock of a free bin")
 	}
 	if m&carry != 0 {

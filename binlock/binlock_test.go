@@ -49,14 +49,14 @@ func TestOnlyAdvancingChangesTheVersion(t *testing.T) {
 	lock(&w)
 	assert.True(t, w.Load().Locked())
 	assert.True(t, w.Unchanged(start))
-	w.Unlock()
+	w.Unlock(0)
 	assert.Equal(t, start, w.Load())
 
 	lock(&w)
 	w.Advance()
 	assert.True(t, w.Load().Locked())
 	assert.False(t, w.Unchanged(start))
-	w.UnlockAdvance()
+	w.Unlock(binlock.Advancing)
 	assert.False(t, w.Load().Locked())
 	assert.EqualValues(t, 2, w.Load().Version())
 }
@@ -67,7 +67,7 @@ func TestTryLockAtRefusesALockedOrStaleMark(t *testing.T) {
 	require.True(t, w.TryLockAt(stale))
 	assert.False(t, w.TryLockAt(w.Load()))
 	assert.False(t, w.TryLock())
-	w.UnlockAdvance()
+	w.Unlock(binlock.Advancing)
 	assert.False(t, w.TryLockAt(stale))
 	assert.True(t, w.TryLock())
 }
@@ -82,8 +82,8 @@ func TestOnlyTryLockOvertakesAReservation(t *testing.T) {
 
 func TestUnlockOfAFreeWordPanicsAndLeavesItUsable(t *testing.T) {
 	var w binlock.Word
-	assert.PanicsWithValue(t, "binlock: unlock of a free bin", w.Unlock)
-	assert.PanicsWithValue(t, "binlock: unlock of a free bin", w.UnlockAdvance)
+	assert.PanicsWithValue(t, "binlock: unlock of a free bin", func() { w.Unlock(0) })
+	assert.PanicsWithValue(t, "binlock: unlock of a free bin", func() { w.Unlock(binlock.Advancing) })
 	requireIdle(t, &w)
 }
 
@@ -102,7 +102,7 @@ func TestContendersExcludeEachOtherAndKeepTheVersion(t *testing.T) {
 				if i%64 == 0 {
 					runtime.Gosched()
 				}
-				w.UnlockAdvance()
+				w.Unlock(binlock.Advancing)
 			}
 		})
 	}
@@ -133,12 +133,12 @@ func TestLatchReleasesEveryWaiterWhileOthersCancel(t *testing.T) {
 					assert.Same(t, impatient, ctx)
 					return
 				}
-				w.Unlock()
+				w.Unlock(0)
 			})
 		}
 	})
 	cancel()
-	w.Unlock()
+	w.Unlock(0)
 	wg.Wait()
 	requireIdle(t, &w)
 }
@@ -149,7 +149,7 @@ func TestEnterGivesUpWhenItsContextHasEnded(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	require.ErrorIs(t, w.Enter(ctx), context.Canceled)
-	w.Unlock()
+	w.Unlock(0)
 	requireIdle(t, &w)
 }
 
@@ -157,9 +157,9 @@ func TestLabelLastsUntilAnUnlockSetsAnother(t *testing.T) {
 	var w binlock.Word
 	for i, label := range []uint64{1<<binlock.LabelBits - 1, 5, 0} {
 		lock(&w)
-		w.UnlockAs(label)
+		w.Unlock(w.Relabelling(label))
 		lock(&w)
-		w.UnlockAdvance()
+		w.Unlock(binlock.Advancing)
 		assert.Equal(t, label, w.Load().Label())
 		assert.EqualValues(t, 2*(i+1), w.Load().Version())
 		requireIdle(t, &w)
@@ -175,7 +175,7 @@ func TestVersionWrapsWithoutTouchingTheLockOrTheLabel(t *testing.T) {
 		for range advances {
 			w.Advance()
 		}
-		w.UnlockAdvance()
+		w.Unlock(binlock.Advancing)
 		assert.EqualValues(t, advances<<binlock.LabelBits|label, w.Load())
 	}
 }

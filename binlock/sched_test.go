@@ -39,7 +39,7 @@ func (b *bin) leave() {
 	if b.Load().Version() != b.visits-1 {
 		sched.Failf("two threads hold the lock")
 	}
-	b.UnlockAdvance()
+	b.Unlock(binlock.Advancing)
 }
 
 func (b *bin) visit() {

@@ -51,7 +51,7 @@ func Add[K comparable, N Number](m *Map[K, N], key K, delta N) N {
 	var c engine.Cursor
 	e := typed.Entry[K, N]{Value: delta, Key: key}
 	escape.Contents(&e)
-	if m.core.Lock(&c, typed.Types[K, N](nil), escape.Hide(unsafe.Pointer(&e.Key)), engine.Await); c.Entry != nil {
+	if typed.Lock[K, N](&m.core, &c, key, engine.Await) {
 		e.Value += (*typed.Entry[K, N])(c.Entry).Value
 	}
 	c.Put(escape.Hide(unsafe.Pointer(&e)))

@@ -2,7 +2,6 @@ package chm
 
 import (
 	"iter"
-	"unsafe"
 
 	"github.com/concurrent/concurrent/chm/internal/engine"
 	"github.com/concurrent/concurrent/chm/internal/typed"
@@ -39,7 +38,7 @@ func (m *HashedMap[K, V]) Clone() *HashedMap[K, V] {
 // Load is [Map.Load].
 func (m *HashedMap[K, V]) Load(key K) (value V, ok bool) {
 	escape.Contents(&key)
-	return typed.Find[K, V](&m.core, key)
+	return typed.Load[K, V](&m.core, key)
 }
 
 // Store is [Map.Store].
@@ -72,14 +71,13 @@ func (m *HashedMap[K, V]) LoadAndDelete(key K) (value V, loaded bool) {
 
 // CompareAndSwap is [Map.CompareAndSwap].
 func (m *HashedMap[K, V]) CompareAndSwap(key K, old, new V) (swapped bool) {
-	seen, ok := m.Load(key)
-	return ok && typed.CompareAndSwap(&m.core, key, seen, old, new)
+	return typed.CompareAndSwap(&m.core, key, old, new)
 }
 
 // CompareAndDelete is [Map.CompareAndDelete].
 func (m *HashedMap[K, V]) CompareAndDelete(key K, old V) (deleted bool) {
-	seen, ok := m.Load(key)
-	return ok && typed.CompareAndDelete(&m.core, key, seen, old)
+	escape.Contents(&key)
+	return typed.ChangeIfEqual(&m.core, key, old, nil)
 }
 
 // Compute is [Map.Compute].
@@ -124,21 +122,24 @@ func (m *HashedMap[K, V]) Range(f func(key K, value V) bool) {
 func (m *HashedMap[K, V]) All() iter.Seq2[K, V] { return typed.All[K, V](&m.core) }
 
 // Keys is [Map.Keys].
-func (m *HashedMap[K, V]) Keys() iter.Seq[K] { return typed.Keys[K, V](&m.core) }
+func (m *HashedMap[K, V]) Keys() iter.Seq[K] {
+	return func(yield func(K) bool) { typed.Halves[K, V](&m.core, yield, nil) }
+}
 
 // Values is [Map.Values].
-func (m *HashedMap[K, V]) Values() iter.Seq[V] { return typed.Values[K, V](&m.core) }
+func (m *HashedMap[K, V]) Values() iter.Seq[V] {
+	return func(yield func(V) bool) { typed.Halves[K](&m.core, nil, yield) }
+}
 
 // Insert is [Map.Insert].
 func (m *HashedMap[K, V]) Insert(seq iter.Seq2[K, V]) { typed.Insert(&m.core, seq) }
 
 // LoadMany is [Map.LoadMany].
 func (m *HashedMap[K, V]) LoadMany(keys []K, values []V, found []bool) (hits int) {
-	first := unsafe.Pointer(unsafe.SliceData(keys))
-	return m.core.LoadMany(first, len(keys), unsafe.Sizeof(keys[0]), len(values), found, func(i int) (ok bool) {
-		values[i], ok = m.Load(keys[i])
-		return ok
-	})
+	if len(keys) > 0 {
+		escape.Contents(&keys[0]) // stands for every element
+	}
+	return typed.LoadMany(&m.core, keys, values, found)
 }
 
 // Clear is [Map.Clear].

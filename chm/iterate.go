@@ -22,7 +22,11 @@ func (m *Map[K, V]) Range(f func(key K, value V) bool) { typed.Drive(typed.All[K
 func (m *Map[K, V]) All() iter.Seq2[K, V] { return typed.All[K, V](&m.core) }
 
 // Keys returns an iterator over the keys, with the guarantees of [Map.Range].
-func (m *Map[K, V]) Keys() iter.Seq[K] { return typed.Keys[K, V](&m.core) }
+func (m *Map[K, V]) Keys() iter.Seq[K] {
+	return func(yield func(K) bool) { typed.Halves[K, V](&m.core, yield, nil) }
+}
 
 // Values returns an iterator over the values, with the guarantees of [Map.Range].
-func (m *Map[K, V]) Values() iter.Seq[V] { return typed.Values[K, V](&m.core) }
+func (m *Map[K, V]) Values() iter.Seq[V] {
+	return func(yield func(V) bool) { typed.Halves[K](&m.core, nil, yield) }
+}

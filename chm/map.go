@@ -49,15 +49,13 @@ func (m *Map[K, V]) LoadAndDelete(key K) (value V, loaded bool) {
 // old, and reports whether it did. It compares as == does on interfaces, and so
 // panics if both values have the same type and that type is not comparable.
 func (m *Map[K, V]) CompareAndSwap(key K, old, new V) (swapped bool) {
-	seen, ok := m.Load(key)
-	return ok && typed.CompareAndSwap(&m.core, key, seen, old, new)
+	return typed.CompareAndSwap(&m.core, key, old, new)
 }
 
 // CompareAndDelete removes key if its value is equal to old, and reports whether
 // it did. It compares as [Map.CompareAndSwap] does.
 func (m *Map[K, V]) CompareAndDelete(key K, old V) (deleted bool) {
-	seen, ok := m.Load(key)
-	return ok && typed.CompareAndDelete(&m.core, key, seen, old)
+	return typed.ChangeIfEqual(&m.core, key, old, nil)
 }
 
 // Clear removes all entries at once. It waits for no writer and no loader.

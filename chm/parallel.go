@@ -169,8 +169,8 @@ func parallel[K, V any](ctx context.Context, m AnyMap[K, V], workers int, work f
 				return
 			}
 			for s.Start(span.Slice(start, min(claim, bins-start)), buffer); s.Next(); {
-				for _, i := range s.Order[:s.Count] {
-					if e := typed.EntryAt[K, V](s.Window, i); !yield(e.Key, e.Value) {
+				for i := range s.Count {
+					if e := (*typed.Entry[K, V])(s.Entry(i)); !yield(e.Key, e.Value) {
 						return
 					}
 				}

@@ -1,6 +1,11 @@
 package xsync
 
-import "github.com/concurrent/concurrent/chm"
+import (
+	"github.com/concurrent/concurrent/chm"
+	"github.com/concurrent/concurrent/chm/internal/bin"
+	"github.com/concurrent/concurrent/chm/internal/engine"
+	"github.com/concurrent/concurrent/chm/internal/typed"
+)
 
 // minPresize is xsync's own floor. A chm map with a smaller capacity would keep
 // its few bins, and so its few locks.
@@ -25,21 +30,23 @@ func WithGrowOnly() func(*MapConfig) {
 
 // NewMap returns an empty map.
 func NewMap[K comparable, V any](options ...func(*MapConfig)) *Map[K, V] {
-	if len(options) == 0 {
-		return new(Map[K, V])
+	m := new(Map[K, V])
+	if len(options) > 0 {
+		configure(m.core(), typed.Types[K, V](nil), options)
 	}
+	return m
+}
+
+func configure(m *engine.Map, types bin.Types, options []func(*MapConfig)) {
 	var config MapConfig
 	for _, apply := range options {
 		apply(&config)
 	}
-	var translated []chm.Option
 	if config.capacity > 0 {
-		translated = append(translated, chm.WithCapacity(max(config.capacity, minPresize)))
+		config.capacity = max(config.capacity, minPresize)
+		chm.WithCapacity(config.capacity) // refuses one that is too large
 	}
-	if config.growOnly {
-		translated = append(translated, chm.WithGrowOnly())
-	}
-	return (*Map[K, V])(chm.New[K, V](translated...))
+	m.Configure(types, nil, config.capacity, config.growOnly)
 }
 
 // NewMapOf is the older name of [NewMap].

@@ -38,9 +38,8 @@ func (m *Map[K, V]) core() *engine.Map { return (*engine.Map)(unsafe.Pointer(m))
 
 // Load returns the value for key, and whether it is present.
 func (m *Map[K, V]) Load(key K) (value V, ok bool) {
-	// Returning the call directly would pass the compiler's budget for inlining.
-	value, ok = (*chm.Map[K, V])(m).Load(key)
-	return
+	value, ok = typed.Load[K, V]((*engine.Map)(unsafe.Pointer(m)), key)
+	return // returning the call directly would pass the budget for inlining
 }
 
 // Store sets the value for key.
@@ -49,7 +48,10 @@ func (m *Map[K, V]) Store(key K, value V) { typed.Store(m.core(), key, value) }
 // LoadOrStore returns the value for key and true if it is present. Otherwise it
 // stores value, and returns it and false.
 func (m *Map[K, V]) LoadOrStore(key K, value V) (actual V, loaded bool) {
-	return (*chm.Map[K, V])(m).LoadOrStore(key, value)
+	if actual, loaded = m.Load(key); loaded {
+		return actual, true
+	}
+	return typed.LoadOrStore(m.core(), key, value)
 }
 
 // LoadAndStore stores value, and returns the previous value and true. Unlike
@@ -113,10 +115,10 @@ func (m *Map[K, V]) All() iter.Seq2[K, V] { return typed.All[K, V](m.core()) }
 func (m *Map[K, V]) AllRelaxed() iter.Seq2[K, V] { return typed.All[K, V](m.core()) }
 
 // Clear deletes every entry.
-func (m *Map[K, V]) Clear() { (*chm.Map[K, V])(m).Clear() }
+func (m *Map[K, V]) Clear() { m.core().Clear() }
 
 // Size returns the number of entries. It is exact when no write is under way.
-func (m *Map[K, V]) Size() int { return (*chm.Map[K, V])(m).Len() }
+func (m *Map[K, V]) Size() int { return m.core().Len() }
 
 // ToPlainMap copies the entries that [Map.Range] visits into a new built-in
 // map. A nil m gives an empty map.

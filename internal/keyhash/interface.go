@@ -19,27 +19,36 @@ func words(value *any) *[2]unsafe.Pointer { return (*[2]unsafe.Pointer)(unsafe.P
 // interface key.
 var typeOfTypes = words(new(any(reflect.TypeFor[int]())))[0]
 
-// Interface hashes a key of ClassInterface.
-func Interface(key any, seed uint64) uint64 {
+// typeAsType is the first word of a reflect.Type.
+var typeAsType = *(*unsafe.Pointer)(unsafe.Pointer(new(reflect.TypeFor[int]())))
+
+// HoldsType reports whether a key of two words is an interface that holds a
+// reflect.Type. Its hash is then the [Word] of the second.
+func HoldsType[P unsafe.Pointer](key P, class Class) bool {
+	return class == ClassInterface && (*(*unsafe.Pointer)(key) == typeAsType || *(*unsafe.Pointer)(key) == typeOfTypes)
+}
+
+// hashAny hashes a key of ClassInterface.
+func hashAny(key any, seed uint64) uint64 {
 	w := words(&key)
 	if w[0] == typeOfTypes {
 		return Word(uint64(uintptr(w[1])), seed)
 	}
 	switch held := key.(type) {
 	case string:
-		return String(held, seed)
+		return hashText(held, seed)
 	case int:
 		return Word(uint64(held), seed)
 	}
 	return digestDynamic(key, seed, false)
 }
 
-// EqualInterfaces is a == b, with the branches that Interface has just taken.
-func EqualInterfaces(a, b any) bool {
+// equalAny is a == b, with the branches that hashAny has just taken.
+func equalAny(a, b any) bool {
 	switch x := a.(type) {
 	case string:
 		y, ok := b.(string)
-		return ok && EqualStrings(x, y)
+		return ok && equalTexts(x, y)
 	case int:
 		y, ok := b.(int)
 		return ok && x == y
@@ -47,9 +56,9 @@ func EqualInterfaces(a, b any) bool {
 	return a == b
 }
 
-func hashInterface[I any](key unsafe.Pointer, seed uint64) uint64 { return Interface(*(*I)(key), seed) }
+func hashInterface[I any](key unsafe.Pointer, seed uint64) uint64 { return hashAny(*(*I)(key), seed) }
 
-func equalInterfaces[I any](a, b unsafe.Pointer) bool { return EqualInterfaces(*(*I)(a), *(*I)(b)) }
+func equalInterfaces[I any](a, b unsafe.Pointer) bool { return equalAny(*(*I)(a), *(*I)(b)) }
 
 // dynamicType describes a type that has been met inside an interface.
 type dynamicType struct {

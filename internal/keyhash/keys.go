@@ -22,8 +22,8 @@ const (
 	ClassOther     Class = iota
 	ClassWord            // plain memory that one aligned load reads: see [Word]
 	ClassPair            // 16 bytes of plain memory: see [Pair]
-	ClassString          // see [String]
-	ClassInterface       // see [Interface]
+	ClassString          // see [IsShort]
+	ClassInterface       // see [HoldsType]
 )
 
 // Keys is how the keys of one type are hashed and told apart.
@@ -70,6 +70,12 @@ func analyse(t reflect.Type) *Keys {
 		k.Class, k.Hash, k.Equal = ClassWord, hashWord[uint8], equalAs[uint8]
 	case t.Size() == 16 && (whole == partMemory || p.twoWords()):
 		k.Class, k.Hash, k.Equal = ClassPair, hashPair, equalAs[[16]byte]
+	case whole == partMemory && t.Size() <= maxShort:
+		size := t.Size()
+		k.Hash = func(key unsafe.Pointer, seed uint64) uint64 { return Short(unsafe.String((*byte)(key), size), seed) }
+		k.Equal = func(a, b unsafe.Pointer) bool {
+			return EqualShort(unsafe.String((*byte)(a), size), unsafe.String((*byte)(b), size))
+		}
 	}
 	return k
 }

@@ -121,8 +121,8 @@ func (p *parts) digest(key unsafe.Pointer, seed uint64, second bool) uint64 {
 			word = *(*uint64)(at)
 		case part.kind <= part4:
 			word = WordAt(at, part.size)
-		case part.kind == partString && !second:
-			word = String(*(*string)(at), seed)
+		case part.kind == partString && !second && len(*(*string)(at)) <= maxShort:
+			word = Short(*(*string)(at), seed)
 		default:
 			word = part.digest(at, seed, second)
 		}
@@ -134,13 +134,16 @@ func (p *parts) digest(key unsafe.Pointer, seed uint64, second bool) uint64 {
 func (p *part) digest(at unsafe.Pointer, seed uint64, second bool) uint64 {
 	switch p.kind {
 	case partString:
-		return Bytes(*(*string)(at), seed)
+		if second {
+			return Bytes(*(*string)(at), seed)
+		}
+		return hashText(*(*string)(at), seed)
 	case partMemory:
 		s := unsafe.String((*byte)(at), p.size)
 		if second || p.size > maxShort {
 			return Bytes(s, seed)
 		}
-		return String(s, seed)
+		return Short(s, seed)
 	case partFloat32:
 		return floatBits(float64(*(*float32)(at)))
 	case partFloat64:
@@ -173,6 +176,8 @@ func (p *parts) equal(a, b unsafe.Pointer) bool {
 			same = equalAs[uint64](x, y)
 		case part.kind <= part4:
 			same = WordAt(x, part.size) == WordAt(y, part.size)
+		case part.kind == partString && len(*(*string)(x)) <= maxShort:
+			same = EqualShort(*(*string)(x), *(*string)(y))
 		default:
 			same = part.equal(x, y)
 		}

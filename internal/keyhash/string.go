@@ -55,13 +55,31 @@ func read64(p unsafe.Pointer, at int) uint64 {
 func smallStep(n int) int  { return n >> 3 << 2 }
 func mediumStep(n int) int { return (n - 1) >> 5 << 4 }
 
-// String hashes a key of ClassString.
-func String(s string, seed uint64) uint64 {
+// IsShort reports whether a key of two words is a string for Short and EqualShort.
+// Those make no calls, and so need no stack frame.
+func IsShort[P unsafe.Pointer](key P, class Class) bool {
+	return class == ClassString && len(*(*string)(key)) <= maxShort
+}
+
+func hashText(s string, seed uint64) uint64 {
+	if len(s) > maxShort {
+		return long(s, seed)
+	}
+	return Short(s, seed)
+}
+
+func equalTexts(a, b string) bool {
+	if len(a) > maxShort {
+		return a == b
+	}
+	return EqualShort(a, b)
+}
+
+// Short hashes a short string.
+func Short(s string, seed uint64) uint64 {
 	p, n := unsafe.Pointer(unsafe.StringData(s)), len(s)
 	var sum uint64
 	switch {
-	case n > maxShort:
-		return long(s, seed)
 	case n > maxSmall:
 		step := mediumStep(n)
 		sum = fold(read64(p, 0)^secrets[0], read64(p, 8)^secrets[1]) +
@@ -77,14 +95,12 @@ func String(s string, seed uint64) uint64 {
 	return fold(sum^seed^uint64(n), mixB)
 }
 
-// EqualStrings is a == b, with the branches that String has just taken on a.
-func EqualStrings(a, b string) bool {
+// EqualShort is a == b for a short a, with the branches that Short has just taken.
+func EqualShort(a, b string) bool {
 	p, q, n := unsafe.Pointer(unsafe.StringData(a)), unsafe.Pointer(unsafe.StringData(b)), len(a)
 	switch {
 	case n != len(b):
 		return false
-	case n > maxShort:
-		return a == b
 	case n > maxSmall:
 		step := mediumStep(n)
 		return same[[16]byte](p, q, 0) && same[[16]byte](p, q, step) &&
@@ -101,6 +117,6 @@ func same[Piece comparable](p, q unsafe.Pointer, at int) bool {
 	return *(*Piece)(unsafe.Add(p, at)) == *(*Piece)(unsafe.Add(q, at))
 }
 
-func hashString(key unsafe.Pointer, seed uint64) uint64 { return String(*(*string)(key), seed) }
+func hashString(key unsafe.Pointer, seed uint64) uint64 { return hashText(*(*string)(key), seed) }
 
-func equalStrings(a, b unsafe.Pointer) bool { return EqualStrings(*(*string)(a), *(*string)(b)) }
+func equalStrings(a, b unsafe.Pointer) bool { return equalTexts(*(*string)(a), *(*string)(b)) }

@@ -72,15 +72,15 @@ func (b *Batch) CopyChains(level Level, bins []Pointer) (copied int) {
 		if !Serves(mark, level) {
 			return i
 		}
-		for n, slots := &h.Node, uint(limits.HeadSlots); n != nil; n, slots = n.next.Load(), limits.OverflowSlots {
+		for n, slots := &h.Node, headSlots; n != nil; n, slots = n.next.Load(), overflowSlots {
 			seen := n.tags()
-			if end > BatchLen-8 || IsTree(seen) {
+			if end > BatchLen-8 || seen.isTree() {
 				return i
 			}
 			used := seen.used()
 			binary.LittleEndian.PutUint64(b.Order[count%BatchLen:][:8], used.list()+uint64(end)*everyByte)
-			l.Entries.CopySlots(b.at(int(end)), l.slot(n, 0), n == &h.Node)
-			end, count = end+slots, count+uint(used.len())
+			l.Entries.CopySlots(b.at(int(end)), l.slot(n, 0), slots)
+			end, count = end+uint(slots.len()), count+uint(used.len())
 		}
 		if !SecondLook(h, mark) {
 			return i
@@ -105,7 +105,7 @@ func (b *Batch) CopyBin(s *Scheme, from *Pointer, h *Head, wanted forwarding.Par
 	var t *tree
 	for n := &h.Node; n != nil; n = n.next.Load() {
 		initial := n.tags()
-		if IsTree(initial) {
+		if initial.isTree() {
 			t = n.root().Load()
 		}
 		for pending := initial.used(); pending != 0; {

@@ -8,11 +8,11 @@ import (
 	"github.com/concurrent/concurrent/chm/internal/limits"
 )
 
-// checkLocked panics if the bin that c is about to unlock is broken.
-func (c *Cursor) checkLocked() {
+// checkLocked panics if a bin that is about to be unlocked is broken.
+func (l *Layout) checkLocked(h *Head) {
 	// Walking a large tree at every write would take quadratic time.
-	if c.Head.Len() <= 4*limits.MaxChain {
-		if err := describe(c.Head, c.Scheme.brokenNodes(c.Head)); err != nil {
+	if h.Len() <= 4*limits.MaxChain {
+		if err := describe(h, l.brokenNodes(h)); err != nil {
 			panic(err)
 		}
 	}
@@ -20,13 +20,13 @@ func (c *Cursor) checkLocked() {
 
 // Check checks the bin with that index, which nobody may be writing.
 func (s *Scheme) Check(h *Head, index uint64) error {
-	l, broken, mark := s.Layout, s.brokenNodes(h), h.lock.Load()
+	l, broken, mark := s.Layout, s.Layout.brokenNodes(h), h.lock.Load()
 	broken.unless(!mark.Locked(), "a bin at rest is unlocked")
 	broken.unless(mark.Label() == uint64(s.Level)|h.summary(), "the label has the table's level and the overflow's summary")
 	broken.unless(uint64(limits.HeadSlots+h.next.Load().len()) <= s.Places(), "the table knows its longest overflow")
 	l.each(&h.Node, func(tag uint64, entry unsafe.Pointer) {
 		if key := l.Key(entry); l.Keys.Equal(key, key) {
-			c := Cursor{Scheme: s, Hash: s.Hash(key), Head: h, mark: mark}
+			c := Cursor{Scheme: s, Hash: s.Hash(key), Place: Place{Head: h, Mark: mark}}
 			c.search(key)
 			broken.unless(c.Hash&(1<<s.Level.hashBits()-1) == index && TagOf(c.Hash) == tag, "a key is in its bin, under its tag")
 			broken.unless(c.Entry == entry, "a key is stored once, where a search finds it")
@@ -49,13 +49,12 @@ func (p *promises) unless(kept bool, promise string) {
 
 // brokenNodes checks what it can without looking at keys, which a user's hasher
 // would notice.
-func (s *Scheme) brokenNodes(h *Head) (broken promises) {
-	l := s.Layout
+func (l *Layout) brokenNodes(h *Head) (broken promises) {
 	broken.unless(h.owner.Load() == 0, "no owner outlasts its callback")
 	broken.unless(h.HasTree() || h.next.Load().len() < limits.MaxChain, "a long chain becomes a tree")
 	for n := &h.Node; n != nil; n = n.next.Load() {
 		seen := n.tags()
-		if IsTree(seen) {
+		if seen.isTree() {
 			broken.unless(n == h.next.Load() && n.next.Load() == nil, "a tree is the whole overflow")
 			if err := n.root().Load().Check(); err != nil {
 				broken.unless(false, err.Error())

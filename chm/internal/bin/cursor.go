@@ -6,7 +6,6 @@ import (
 	"github.com/concurrent/concurrent/binlock"
 	"github.com/concurrent/concurrent/internal/keyhash"
 	"github.com/concurrent/concurrent/internal/seam"
-	"github.com/concurrent/concurrent/internal/testmode"
 )
 
 // Scheme is what the bins of one table have in common.
@@ -33,42 +32,33 @@ func (s *Scheme) noteOverflow(entries int) {
 type Cursor struct {
 	Scheme *Scheme
 	Hash   uint64
-	Head   *Head
+	Place
 	// Entry is the key's entry, or nil. It may be read while the bin is locked.
 	Entry unsafe.Pointer
 
-	node   *Node // with slot, where Entry is; in a tree, slot is its position
-	slot   uint
-	mark   binlock.Mark // from before the lock was taken
-	change change
+	// release is what the unlock must publish.
+	release binlock.Release
 	// inUserCode is set between Enter and Leave.
 	inUserCode bool
 	// Lengthened is set once an insert has had to add a node.
 	Lengthened bool
 }
 
-// change says what the unlock must publish.
-type change uint8
-
-const (
-	nothingMoved change = iota
-	slotsChanged
-	labelChanged
-)
-
-// Version returns a number that differs from one write of the bin to the next.
-func (c *Cursor) Version() uint64 { return c.mark.Version() }
-
 // TryLock locks h if it is free and is the table's bin, which its label tells.
 func (c *Cursor) TryLock(h *Head) bool {
-	c.Head, c.mark = h, h.lock.Load()
-	return Serves(c.mark, c.Scheme.Level) && h.lock.TryLockAt(c.mark)
+	c.Head, c.Mark, c.release = h, h.lock.Load(), 0
+	if !Serves(c.Mark, c.Scheme.Level) {
+		return false
+	}
+	Warm(h, c.Scheme.Layout.HeadSize)
+	return c.Place.TryLock()
 }
 
-// Upgrade locks the bin in which Find has just succeeded, if nothing has moved
-// since, which saves searching again.
-func (c *Cursor) Upgrade() bool {
-	return Serves(c.mark, c.Scheme.Level) && c.Head.lock.TryLockAt(c.mark)
+// Take sets c to a place that has just been locked.
+func (c *Cursor) Take(s *Scheme, at Place) {
+	if c.Scheme, c.Place = s, at; at.Node != nil {
+		c.Entry = at.Entry(s.Layout)
+	}
 }
 
 // Adopt follows the locking of h by any other means. It reports whether h is the
@@ -78,7 +68,7 @@ func (c *Cursor) Upgrade() bool {
 // An empty bin is filled here, by a CAS that races only with the resize that would
 // forward the bin, and with writers that have brought a head of their own.
 func (c *Cursor) Adopt(b *Pointer, h *Head) bool {
-	c.Head, c.mark, c.change = h, h.lock.Load(), nothingMoved
+	c.Head, c.Mark, c.release = h, h.lock.Load(), 0
 	switch now := b.Load(); {
 	case now == h:
 		return true
@@ -86,33 +76,32 @@ func (c *Cursor) Adopt(b *Pointer, h *Head) bool {
 		lockedStaleHead.Hit()
 	case b.CompareAndSwap(nil, h):
 		filledBin.Hit()
-		c.change = labelChanged
+		c.relabel()
 		return true
 	default:
 		lostFill.Hit()
 	}
-	h.lock.Unlock()
+	h.lock.Unlock(0)
 	return false
 }
 
 // Unlock ends the critical section.
-func (c *Cursor) Unlock() {
-	if testmode.Checks && !seam.Scheduled {
-		c.checkLocked()
+func (c *Cursor) Unlock() { c.Head.unlock(c.Scheme.Layout, c.release) }
+
+// moved follows a step that has filled or freed a slot.
+func (c *Cursor) moved() {
+	if c.release == 0 {
+		c.release = binlock.Advancing
 	}
-	switch h := c.Head; c.change {
-	case nothingMoved:
-		h.lock.Unlock()
-	case slotsChanged:
-		h.lock.UnlockAdvance()
-	default:
-		h.unlockAt(c.Scheme.Level)
-	}
-	c.change = nothingMoved
 }
 
-// unlockAt unlocks h as a bin of the table with that level.
-func (h *Head) unlockAt(level Level) { h.lock.UnlockAs(uint64(level) | h.summary()) }
+// relabel follows a step that has changed the overflow, or the head's table.
+func (c *Cursor) relabel() { c.release = c.Head.labelAt(c.Scheme.Level) }
+
+// labelAt returns the Release that makes h a bin of the table with that level.
+func (h *Head) labelAt(level Level) binlock.Release {
+	return h.lock.Relabelling(uint64(level) | h.summary())
+}
 
 // Enter precedes a user's code under the lock. It records the goroutine, so that
 // a waiter can find a cycle. The caller must have deferred Abandon.

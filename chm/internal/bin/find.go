@@ -21,14 +21,14 @@ func (c *Cursor) search(key unsafe.Pointer) {
 		seen := n.tags()
 		for match := Candidates(seen, tag); match != 0; match = match.rest() {
 			if e := l.entry(n, match.first()); l.Keys.Equal(key, l.Key(e)) {
-				c.Entry, c.node, c.slot = e, n, match.first()
+				c.Entry, c.Node, c.Slot = e, n, match.first()
 				return
 			}
 		}
-		if Confines(c.mark, c.Scheme.Level, tag) {
+		if Confines(c.Mark, c.Scheme.Level, tag) {
 			break
 		}
-		if IsTree(seen) {
+		if seen.isTree() {
 			c.searchTree(n, key)
 			return
 		}
@@ -38,17 +38,18 @@ func (c *Cursor) search(key unsafe.Pointer) {
 
 // Find searches h without its lock. It sets Entry, and copies an entry that it
 // finds to out. It reports false if it must be tried again. b is the bin that h
-// was loaded from, or nil if h is a guess.
+// was loaded from.
 //
-// A hit takes effect at the copy, which intact vouches for. An entry that a resize
-// has put in two heads is the same in both, as both stay locked until it is in one.
+// A hit takes effect at the copy, which intact vouches for. If a resize had taken
+// the entry away by then, it takes effect when the bin was forwarded: h was still in
+// the bin when it was loaded, and the copy left behind has not changed since.
 //
 // A miss takes effect while the key was absent. A key that is present throughout
 // stays in one node, whose every tag word shows it, or in the overflow that
 // replaces that node. Only a resize takes it further, and covers detects that.
 func (c *Cursor) Find(b *Pointer, h *Head, key, out unsafe.Pointer) (settled bool) {
 	l, tag, mark := c.Scheme.Layout, TagOf(c.Hash), h.lock.Load()
-	c.Head, c.mark, c.Entry = h, mark, nil
+	c.Head, c.Mark, c.release, c.Entry = h, mark, 0, nil
 	for n := &h.Node; n != nil; n = n.next.Load() {
 		seen := n.tags()
 		for match := Candidates(seen, tag); match != 0; match = match.rest() {
@@ -61,14 +62,11 @@ func (c *Cursor) Find(b *Pointer, h *Head, key, out unsafe.Pointer) (settled boo
 				return false
 			}
 			if l.Keys.Equal(key, l.Key(out)) {
-				c.Entry, c.node, c.slot = e, n, match.first()
+				c.Entry, c.Node, c.Slot = e, n, match.first()
 				return true
 			}
 		}
-		if !mark.Locked() && Confines(mark, c.Scheme.Level, tag) && h.lock.Load() == mark {
-			return true
-		}
-		if IsTree(seen) {
+		if seen.isTree() {
 			if c.searchTree(n, key); c.Entry != nil {
 				l.Entries.Copy(out, c.Entry)
 				return true
@@ -82,13 +80,7 @@ func (c *Cursor) Find(b *Pointer, h *Head, key, out unsafe.Pointer) (settled boo
 // of bin b. Entries leave a head only after the bin has stopped pointing to it,
 // and move from the overflow to the head only between two advances of the version.
 func (c *Cursor) covers(b *Pointer) bool {
-	if !c.mark.Locked() && Serves(c.mark, c.Scheme.Level) && c.Head.lock.Load() == c.mark {
-		return true
-	}
-	if b == nil {
-		return false
-	}
-	if c.Head.lock.Unchanged(c.mark) && b.Load() == c.Head {
+	if c.Head.lock.Unchanged(c.Mark) && b.Load() == c.Head {
 		return true
 	}
 	retriedMiss.Hit()
@@ -110,7 +102,7 @@ func (s *Scheme) CopyAt(h *Head, place uint64, out unsafe.Pointer) bool {
 			if n = n.next.Load(); n == nil {
 				return false
 			}
-			if seen = n.tags(); IsTree(seen) {
+			if seen = n.tags(); seen.isTree() {
 				tree := n.root().Load()
 				if skip >= uint64(tree.Len()) {
 					return false

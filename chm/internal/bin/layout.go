@@ -82,6 +82,9 @@ func (l *Layout) Clone(entry unsafe.Pointer) unsafe.Pointer {
 	return clone
 }
 
+// Erase zeroes an entry.
+func (l *Layout) Erase(entry unsafe.Pointer) { l.Entries.Clear(entry, only(0)) }
+
 // NewHeads returns the first of count adjacent heads.
 func (l *Layout) NewHeads(count int) *Head { return (*Head)(l.Slots.Allocate(Heads, count)) }
 
@@ -123,35 +126,18 @@ func (l *Layout) copyOut(dst unsafe.Pointer, n *Node, i uint) {
 	}
 }
 
-// fill copies entry to a free slot.
-func (l *Layout) fill(n *Node, i uint, entry unsafe.Pointer) {
+// add copies entry to a free slot. It takes effect when the tag is published.
+func (l *Layout) add(n *Node, i uint, tag uint64, entry unsafe.Pointer) {
 	if l.Boxed {
 		seam.RacyWrite((*unsafe.Pointer)(l.slot(n, i)), l.Clone(entry))
-		return
+	} else {
+		l.Entries.Copy(l.slot(n, i), entry)
 	}
-	l.Entries.Copy(l.slot(n, i), entry)
+	n.publish(n.tags().with(i, tag))
 }
 
 // withdraw deletes slots of n. It takes effect when the tags are published.
 func (l *Layout) withdraw(n *Node, slots Slots) {
 	n.publish(n.tags().without(slots))
-	for ; slots != 0; slots = slots.rest() {
-		l.Slots.Clear(l.slot(n, slots.first()))
-	}
-}
-
-// copyValue copies a value that needs no spare slot from one entry to another.
-func (l *Layout) copyValue(dst, src unsafe.Pointer) {
-	switch {
-	case l.valueIsPointer:
-		seam.RacyWrite((*unsafe.Pointer)(dst), *(*unsafe.Pointer)(src))
-	case l.valueSize == 8:
-		seam.RacyWrite((*uint64)(dst), *(*uint64)(src))
-	case l.valueSize == 4:
-		seam.RacyWrite((*uint32)(dst), *(*uint32)(src))
-	case l.valueSize == 2:
-		seam.RacyWrite((*uint16)(dst), *(*uint16)(src))
-	case l.valueSize == 1:
-		seam.RacyWrite((*uint8)(dst), *(*uint8)(src))
-	}
+	l.Slots.Clear(l.slot(n, 0), slots)
 }

@@ -32,8 +32,7 @@ func (b *builder) freeSlot() (*Node, uint) {
 // add adds a copy of entry.
 func (b *builder) add(tag uint64, entry unsafe.Pointer) {
 	n, slot := b.freeSlot()
-	b.layout.fill(n, slot, entry)
-	n.publish(n.tags().with(slot, tag))
+	b.layout.add(n, slot, tag, entry)
 }
 
 // addSlots adds some slots of from. A box is then in both nodes.
@@ -58,7 +57,7 @@ func (b *builder) addTree(t *tree) {
 }
 
 // finish links the overflow to the head, which is to be a bin of s.
-func (b *builder) finish(s *Scheme) {
+func (b builder) finish(s *Scheme) {
 	if b.overflow != b.head.next.Load() {
 		s.noteOverflow(b.overflow.len())
 		b.head.next.Store(b.overflow)
@@ -70,37 +69,47 @@ type routes = Tags
 
 // split is one bin on its way to a larger table.
 type split struct {
-	layout    *Layout
-	shift     uint
-	lastWay   uint64
-	overflow  *Node
-	head      routes
-	overflows [limits.MaxChain / (limits.OverflowSlots - 1)]routes
+	shift, lastWay uint64
+	overflow       *Node
+	// routes has the head's, and then those of the overflow's nodes.
+	routes [1 + limits.MaxChain/(limits.OverflowSlots-1)]routes
 }
 
-func (p *split) route(s *Scheme, n *Node) (r routes) {
-	for slots := n.tags().used(); slots != 0; slots = slots.rest() {
-		hash := s.Hash(p.layout.Key(p.layout.entry(n, slots.first())))
-		r = r.with(slots.first(), hash>>p.shift&p.lastWay)
+// plan hashes the keys of h's chain.
+func (p *split) plan(s *Scheme, h *Head) {
+	l := s.Layout
+	for i, n := 0, &h.Node; n != nil; i, n = i+1, n.next.Load() {
+		var r routes
+		for slots := n.tags().used(); slots != 0; slots = slots.rest() {
+			r = r.with(slots.first(), p.way(s.Hash(l.Key(l.entry(n, slots.first())))))
+		}
+		p.routes[i] = r
 	}
-	return r
 }
 
-// addOverflow gives b the entries of the old overflow that go its way, and asks
-// for a head if there are any.
-func (p *split) addOverflow(b *builder, way uint64, head func()) {
-	for i, n := 0, p.overflow; n != nil; i, n = i+1, n.next.Load() {
-		if !IsTree(n.tags()) {
-			if slots := n.tags().used() & p.overflows[i].matching(way); slots != 0 {
-				head()
-				b.addSlots(n, slots)
-			}
-		} else if t := n.root().Load().Filter(func(it item) bool { return it.hash>>p.shift&p.lastWay == way }); t != nil {
-			splitTree.Hit()
-			head()
-			b.addTree(t)
+func (p *split) way(hash uint64) uint64 { return hash >> (p.shift & 63) & p.lastWay }
+
+// overflowGoes reports whether any entry of the old overflow goes that way.
+func (p *split) overflowGoes(way uint64) bool {
+	for i, n := 1, p.overflow; n != nil; i, n = i+1, n.next.Load() {
+		if n.tags().used()&p.routes[i].matching(way) != 0 || n.tags().isTree() {
+			return true
 		}
 	}
+	return false
+}
+
+// addOverflow gives h the entries of the old overflow that go its way, and returns
+// the overflow that h then needs.
+func (p *split) addOverflow(l *Layout, h *Head, way uint64) builder {
+	b := builder{layout: l, head: h}
+	for i, n := 1, p.overflow; n != nil; i, n = i+1, n.next.Load() {
+		if b.addSlots(n, n.tags().used()&p.routes[i].matching(way)); n.tags().isTree() {
+			splitTree.Hit()
+			b.addTree(n.root().Load().Filter(func(it item) bool { return p.way(it.hash) == way }))
+		}
+	}
+	return b
 }
 
 // Split moves the locked bin b to a table that is ways times as large, puts the
@@ -112,56 +121,45 @@ func (p *split) addOverflow(b *builder, way uint64, head func()) {
 // miss a live key. Entries leave the head only after that, so a reader that came
 // by b notices in covers. One that came by the new bin wants only the keys that stay.
 //
-// The new heads stay locked to the end. They share entries with the old head, and
-// a write would make the two differ, or recycle a box that its readers still trust.
+// The new heads stay locked to the end. They share boxes with the old head, and an
+// overwrite would recycle one that its readers still trust.
 func (c *Cursor) Split(b *Pointer, forwardingNode *Head, next *Scheme, ways uint64, place func(way uint64) *Head) {
 	h, l := c.Head, c.Scheme.Layout
-	p := split{layout: l, shift: c.Scheme.Level.hashBits() & 63, lastWay: ways - 1, overflow: h.next.Load()}
-	c.Guard(func() { // nothing has changed yet, should the user's hash panic
-		p.head = p.route(c.Scheme, &h.Node)
-		for i, n := 0, p.overflow; n != nil; i, n = i+1, n.next.Load() {
-			p.overflows[i] = p.route(c.Scheme, n)
-		}
-	})
+	p := split{shift: uint64(c.Scheme.Level.hashBits()), lastWay: ways - 1, overflow: h.next.Load()}
+	c.Guard(func() { p.plan(c.Scheme, h) }) // nothing has changed yet, should a user's hash panic
 
-	used := h.tags().used()
+	seen := h.tags()
 	var targets [MaxWays]*Head
 	for way := uint64(1); way < ways; way++ {
-		target := builder{layout: l}
-		head := func() {
-			if target.head == nil {
-				target.head = place(way)
-				target.head.lock.InitLocked()
-			}
+		slots := seen.used() & p.routes[0].matching(way)
+		if slots == 0 && !p.overflowGoes(way) {
+			continue
 		}
-		if slots := used & p.head.matching(way); slots != 0 {
-			head()
-			target.addSlots(&h.Node, slots)
-		}
+		target := place(way)
+		targets[way] = target
+		target.lock.InitLocked()
+		l.Slots.CopySlots(l.slot(&target.Node, 0), l.slot(&h.Node, 0), slots)
+		target.publish(seen.without(seen.used() &^ slots))
 		if p.overflow != nil {
-			p.addOverflow(&target, way, head)
-		}
-		if targets[way] = target.head; target.overflow != nil {
-			target.finish(next)
+			p.addOverflow(l, target, way).finish(next)
 		}
 	}
 	b.Store(forwardingNode)
-	l.withdraw(&h.Node, used&^p.head.matching(0))
+	l.withdraw(&h.Node, seen.used()&^p.routes[0].matching(0))
 
 	if p.overflow != nil {
 		// Pull the overflow's keys into the slots just freed.
 		compactedOverflow.Hit()
 		h.advance()
-		staying := builder{layout: l, head: h}
-		p.addOverflow(&staying, 0, func() {})
+		staying := p.addOverflow(l, h, 0)
 		// A reader may have passed the head before its key arrived there.
 		h.advance()
 		staying.finish(next)
 	}
-	h.unlockAt(next.Level)
+	h.lock.Unlock(h.labelAt(next.Level))
 	for _, target := range targets {
 		if target != nil {
-			target.unlockAt(next.Level)
+			target.lock.Unlock(target.labelAt(next.Level))
 		}
 	}
 }
@@ -205,7 +203,7 @@ func Merge(sources *[2]Cursor, bins [2]*Pointer, forwardingNode *Head, next *Sch
 		sources[i].retire()
 	}
 	if entries > 0 {
-		target.head.unlockAt(next.Level)
+		target.head.lock.Unlock(target.head.labelAt(next.Level))
 	}
 }
 
@@ -217,5 +215,5 @@ func (c *Cursor) retire() {
 	if h.next.Load() != nil {
 		h.next.Store(nil)
 	}
-	h.lock.UnlockAs(0)
+	h.lock.Unlock(h.lock.Relabelling(0))
 }

@@ -33,8 +33,9 @@ type Pointer = seam.Pointer[Head]
 type Level uint32
 
 const (
-	summaryBits       = 16
-	levelBits   Level = 1<<binlock.LabelBits - 1<<summaryBits
+	summaryBits        = 16
+	wholeSummary       = 1<<summaryBits - 1
+	levelBits    Level = 1<<binlock.LabelBits - 1<<summaryBits
 )
 
 // LevelOf returns the level of a table with that many bins.
@@ -80,8 +81,8 @@ func (h *Head) advance() {
 func (h *Head) summary() (summary uint64) {
 	for n := h.next.Load(); n != nil; n = n.next.Load() {
 		seen := n.tags()
-		if IsTree(seen) {
-			return 1<<summaryBits - 1
+		if seen.isTree() {
+			return wholeSummary
 		}
 		for s := seen.used(); s != 0; s = s.rest() {
 			summary |= 1 << (seen.at(s.first()) % summaryBits)
@@ -97,7 +98,7 @@ func (h *Head) Len() int { return h.Node.len() }
 func (n *Node) len() (entries int) {
 	for ; n != nil; n = n.next.Load() {
 		seen := n.tags()
-		if entries += seen.used().len(); IsTree(seen) {
+		if entries += seen.used().len(); seen.isTree() {
 			entries += n.root().Load().Len()
 		}
 	}
@@ -108,7 +109,7 @@ func (n *Node) len() (entries int) {
 func (h *Head) HasTree() bool { return h.treeNode() != nil }
 
 func (h *Head) treeNode() *Node {
-	if n := h.next.Load(); n != nil && IsTree(n.tags()) {
+	if n := h.next.Load(); n != nil && n.tags().isTree() {
 		return n
 	}
 	return nil

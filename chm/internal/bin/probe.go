@@ -41,12 +41,14 @@ func TagsOf[P *Node](n P) Tags { return Tags(seam.Load(&(*Node)(n).tagWord)) }
 // Next returns the next node of a chain, or nil. It may be a tree's.
 func Next[P *Node](n P) *Node { return (*Node)(n).next.Load() }
 
-// IsTree reports whether a node with these tags holds a tree.
-func IsTree[T Tags](t T) bool { return Tags(t) == noSlots }
-
 // Serves reports whether an unlocked head with this mark is a bin of the table
 // that has this level.
 func Serves[M binlock.Mark](mark M, level Level) bool { return Level(mark)&levelBits == level }
+
+// ServesChain is Serves, and also reports that the overflow is surely not a tree.
+func ServesChain[M binlock.Mark](mark M, level Level) bool {
+	return (Level(mark)&(levelBits|wholeSummary) ^ level) < wholeSummary
+}
 
 // Confines is Serves, and also reports that no key with tag is in the overflow.
 func Confines[M binlock.Mark](mark M, level Level, tag uint64) bool {

@@ -42,32 +42,36 @@ type Sweep struct {
 }
 
 // Sweep visits the entries of the locked bin that are wanted, and applies the
-// results. The caller must have deferred Abandon.
+// results. The caller must have deferred EndSweep.
 func (c *Cursor) Sweep(s *Sweep, wanted forwarding.Part, visit Visit) {
 	l := c.Scheme.Layout
 	s.changed = false
 	c.Enter()
 	for n := &c.Head.Node; n != nil; n = n.next.Load() {
-		c.node = n
+		c.Node = n
 		// An overwrite moves its entry to a slot that was free or has been
 		// visited, so this set meets each key once.
 		for used := n.tags().used(); used != 0 && !s.Stopped; used = used.rest() {
-			c.Entry, c.slot = l.entry(n, used.first()), used.first()
+			c.Entry, c.Slot = l.entry(n, used.first()), used.first()
 			c.visit(s, wanted, visit)
 		}
-		if !IsTree(n.tags()) {
+		if !n.tags().isTree() {
 			continue
 		}
-		for c.slot = 0; int(c.slot) < n.root().Load().Len() && !s.Stopped; {
-			if c.Entry = n.root().Load().At(int(c.slot)).entry; c.visit(s, wanted, visit) != Remove {
-				c.slot++
+		for c.Slot = 0; int(c.Slot) < n.root().Load().Len() && !s.Stopped; {
+			if c.Entry = n.root().Load().At(int(c.Slot)).entry; c.visit(s, wanted, visit) != Remove {
+				c.Slot++
 			}
 		}
 	}
-	c.Leave()
-	if c.change == labelChanged {
+}
+
+// EndSweep follows Sweep, even one that a callback has cut short, and unlocks.
+func (c *Cursor) EndSweep() {
+	if c.Leave(); c.release != 0 && c.Head.next.Load() != nil {
 		c.tidy()
 	}
+	c.Unlock()
 }
 
 func (c *Cursor) visit(s *Sweep, wanted forwarding.Part, visit Visit) (op Op) {

@@ -21,12 +21,15 @@ const (
 
 	// noSlots are the tags of the node that holds a tree.
 	noSlots Tags = tagMissing * everyByte
-	// headSlots is every slot that a node can have.
-	headSlots Slots = highBits >> (64 - 8*limits.HeadSlots)
+	// The slots that each kind of node has.
+	headSlots     Slots = highBits >> (64 - 8*limits.HeadSlots)
+	overflowSlots Slots = highBits >> (64 - 8*limits.OverflowSlots)
 )
 
 // emptyOverflow are the tags of an overflow node with no entries.
 const emptyOverflow = noSlots >> (8 * limits.OverflowSlots) << (8 * limits.OverflowSlots)
+
+func (t Tags) isTree() bool { return t == noSlots }
 
 // matching returns exactly the slots that have tag.
 func (t Tags) matching(tag uint64) Slots {

@@ -64,7 +64,7 @@ func (c *Cursor) searchTree(n *Node, key unsafe.Pointer) {
 	t := n.root().Load()
 	c.Entry = nil
 	if i := c.Scheme.Layout.position(t, c.Hash, key); i >= 0 {
-		c.Entry, c.node, c.slot = t.At(i).entry, n, uint(i)
+		c.Entry, c.Node, c.Slot = t.At(i).entry, n, uint(i)
 	}
 }
 
@@ -76,7 +76,7 @@ func (l *Layout) with(t *tree, hash uint64, entry unsafe.Pointer) *tree {
 
 // withAll returns t with the entries of a locked bin from n on.
 func (s *Scheme) withAll(t *tree, n *Node) *tree {
-	if n != nil && t == nil && IsTree(n.tags()) {
+	if n != nil && t == nil && n.tags().isTree() {
 		return n.root().Load()
 	}
 	s.Layout.each(n, func(_ uint64, entry unsafe.Pointer) {
@@ -92,7 +92,7 @@ func (l *Layout) each(n *Node, visit func(tag uint64, entry unsafe.Pointer)) {
 		for s := seen.used(); s != 0; s = s.rest() {
 			visit(seen.at(s.first()), l.entry(n, s.first()))
 		}
-		if IsTree(seen) {
+		if seen.isTree() {
 			for it := range n.root().Load().All {
 				visit(TagOf(it.hash), it.entry)
 			}
@@ -113,10 +113,10 @@ func (c *Cursor) insertInTree(entry unsafe.Pointer) {
 }
 
 func (c *Cursor) replaceInTree(entry unsafe.Pointer) {
-	root := c.node.root()
-	it := root.Load().At(int(c.slot))
+	root := c.Node.root()
+	it := root.Load().At(int(c.Slot))
 	it.entry = c.Scheme.Layout.Clone(entry)
-	root.Store(root.Load().Replace(int(c.slot), it))
+	root.Store(root.Load().Replace(int(c.Slot), it))
 }
 
 func (c *Cursor) untreeify(n *Node) {

@@ -26,10 +26,10 @@ type Types interface {
 	Allocate(what Allocation, count int) unsafe.Pointer
 	// Copy copies one entry.
 	Copy(dst, src unsafe.Pointer)
-	// Clear zeroes one entry.
-	Clear(dst unsafe.Pointer)
-	// CopySlots copies all the slots of a head, or of an overflow node.
-	CopySlots(dst, src unsafe.Pointer, head bool)
+	// CopySlots copies some of the entries from src on to the same places from dst on.
+	CopySlots(dst, src unsafe.Pointer, slots Slots)
+	// Clear zeroes some of the entries from dst on.
+	Clear(dst unsafe.Pointer, slots Slots)
 }
 
 // Allocation is something that Types can allocate.
@@ -85,16 +85,22 @@ func (*TypesOf[E, Extra]) Allocate(what Allocation, count int) unsafe.Pointer {
 // Copy implements Types.
 func (*TypesOf[E, Extra]) Copy(dst, src unsafe.Pointer) { seam.RacyCopy((*E)(dst), (*E)(src)) }
 
-// Clear implements Types.
-func (*TypesOf[E, Extra]) Clear(dst unsafe.Pointer) { seam.RacyClear((*E)(dst)) }
-
 // CopySlots implements Types.
-func (*TypesOf[E, Extra]) CopySlots(dst, src unsafe.Pointer, head bool) {
-	switch {
-	case IsBoxed(unsafe.Sizeof(*(*E)(dst))):
-	case head:
+func (*TypesOf[E, Extra]) CopySlots(dst, src unsafe.Pointer, slots Slots) {
+	size := unsafe.Sizeof(*(*E)(dst))
+	if slots == headSlots && !IsBoxed(size) {
 		seam.RacyCopy((*[limits.HeadSlots]E)(dst), (*[limits.HeadSlots]E)(src))
-	default:
-		seam.RacyCopy((*[limits.OverflowSlots]E)(dst), (*[limits.OverflowSlots]E)(src))
+		return
+	}
+	for ; slots != 0; slots &= slots - 1 {
+		offset := uintptr(First(slots)) * size
+		seam.RacyCopy((*E)(unsafe.Add(dst, offset)), (*E)(unsafe.Add(src, offset)))
+	}
+}
+
+// Clear implements Types.
+func (*TypesOf[E, Extra]) Clear(dst unsafe.Pointer, slots Slots) {
+	for ; slots != 0; slots &= slots - 1 {
+		seam.RacyClear((*E)(unsafe.Add(dst, uintptr(First(slots))*unsafe.Sizeof(*(*E)(dst)))))
 	}
 }

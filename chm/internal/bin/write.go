@@ -7,67 +7,78 @@ import (
 	"github.com/concurrent/concurrent/internal/seam"
 )
 
-// Insert adds a copy of entry, whose key is absent, to the locked bin. It takes
-// effect when the tag is published.
+// Insert adds a copy of entry, whose key is absent, to the locked bin.
 func (c *Cursor) Insert(entry unsafe.Pointer) {
 	l, n := c.Scheme.Layout, &c.Head.Node
-	room := n.tags().room(l.Spare)
-	if room == 0 {
-		if n = c.overflowFor(entry); n == nil {
-			return
-		}
-		room = n.tags().free()
+	if room := n.tags().room(l.Spare); room != 0 {
+		c.moved()
+		l.add(n, room.first(), TagOf(c.Hash), entry)
+	} else {
+		c.insertInOverflow(entry)
 	}
-	l.fill(n, room.first(), entry)
-	n.publish(n.tags().with(room.first(), TagOf(c.Hash)))
-	c.change = max(c.change, slotsChanged)
 }
 
-// overflowFor returns a node with room for an entry that does not fit in the head.
-// If the overflow is a tree, or has to become one, it inserts the entry and
-// returns nil.
-func (c *Cursor) overflowFor(entry unsafe.Pointer) *Node {
+func (c *Cursor) insertInOverflow(entry unsafe.Pointer) {
 	h, l := c.Head, c.Scheme.Layout
-	first := h.next.Load()
-	overflow := first.len()
+	n := h.next.Load()
+	overflow := n.len()
 	c.Scheme.noteOverflow(overflow + 1)
-	c.change = labelChanged
 	if overflow+h.tags().used().len() >= limits.MaxChain || h.HasTree() {
 		c.Lengthened = true
 		c.insertInTree(entry)
-		return nil
+		c.relabel()
+		return
 	}
-	for n := first; n != nil; n = n.next.Load() {
-		if n.tags().room(l.Spare) != 0 {
-			return n
-		}
+	for n != nil && n.tags().room(l.Spare) == 0 {
+		n = n.next.Load()
 	}
-	addedOverflow.Hit()
-	c.Lengthened = true
-	n := l.newOverflow(first)
-	h.next.Store(n)
-	return n
+	if n == nil {
+		addedOverflow.Hit()
+		c.Lengthened = true
+		n = l.newOverflow(h.next.Load())
+		h.next.Store(n)
+	}
+	l.add(n, n.tags().free().first(), TagOf(c.Hash), entry)
+	c.relabel()
 }
 
 // Replace overwrites Entry with entry, whose key is equal.
 func (c *Cursor) Replace(entry unsafe.Pointer) {
-	l, n := c.Scheme.Layout, c.node
-	seen := n.tags()
-	if !l.Spare && !IsTree(seen) {
-		// This takes effect at the store of the value. Publishing the tags unchanged
-		// orders that store after the writes that made the value, and the reader's
-		// second look completes the pair.
-		n.publish(seen)
-		l.copyValue(c.Entry, entry)
-		return
-	}
-	c.change = max(c.change, slotsChanged)
-	if IsTree(seen) {
+	switch l := c.Scheme.Layout; {
+	case c.Node.tags().isTree():
+		c.moved()
 		c.replaceInTree(entry)
-		return
+	case l.Spare:
+		c.moved()
+		l.replaceViaSpare(c.Node, c.Slot, entry)
+	default:
+		l.replaceValue(c.Node, c.Entry, entry)
 	}
-	// This takes effect when one store swaps the two tags, so readers see the key
-	// in exactly one slot.
+}
+
+// replaceValue takes effect at the store of the value. Publishing the tags unchanged
+// orders that store after the writes that made the value, and the reader's second
+// look completes the pair.
+func (l *Layout) replaceValue(n *Node, old, entry unsafe.Pointer) {
+	n.publish(n.tags())
+	switch size := l.valueSize; {
+	case l.valueIsPointer:
+		seam.RacyWrite((*unsafe.Pointer)(old), *(*unsafe.Pointer)(entry))
+	case size == 8:
+		seam.RacyWrite((*uint64)(old), *(*uint64)(entry))
+	case size == 4:
+		seam.RacyWrite((*uint32)(old), *(*uint32)(entry))
+	case size == 2:
+		seam.RacyWrite((*uint16)(old), *(*uint16)(entry))
+	case size == 1:
+		seam.RacyWrite((*uint8)(old), *(*uint8)(entry))
+	}
+}
+
+// replaceViaSpare takes effect when one store swaps the two tags, so readers see
+// the key in exactly one slot.
+func (l *Layout) replaceViaSpare(n *Node, slot uint, entry unsafe.Pointer) {
+	seen, old := n.tags(), l.entry(n, slot)
 	usedSpare.Hit()
 	spare := seen.free().first()
 	if l.Boxed {
@@ -75,12 +86,12 @@ func (c *Cursor) Replace(entry unsafe.Pointer) {
 	} else {
 		l.Entries.Copy(l.slot(n, spare), entry)
 	}
-	n.publish(seen.without(only(c.slot)).with(spare, seen.at(c.slot)))
-	l.Slots.Clear(l.slot(n, c.slot))
+	n.publish(seen.without(only(slot)).with(spare, seen.at(slot)))
+	l.Slots.Clear(l.slot(n, 0), only(slot))
 	if l.Boxed {
 		// A box is recycled as a slot is, and the same second look guards it.
-		l.Entries.Clear(c.Entry)
-		l.boxes.Put((*box)(c.Entry))
+		l.Erase(old)
+		l.boxes.Put((*box)(old))
 	}
 }
 
@@ -93,24 +104,19 @@ func (l *Layout) fillRecycled(n *Node, i uint, entry unsafe.Pointer) {
 	seam.RacyWrite((*unsafe.Pointer)(l.slot(n, i)), recycled)
 }
 
-// Remove deletes Entry. It takes effect when the tag is withdrawn.
+// Remove deletes Entry.
 func (c *Cursor) Remove() {
-	c.remove()
-	if c.change == labelChanged {
+	if c.remove(); c.Node != &c.Head.Node {
 		c.tidy()
 	}
 }
 
+// remove leaves the overflow's nodes as they are.
 func (c *Cursor) remove() {
-	n := c.node
-	if c.change = max(c.change, slotsChanged); n != &c.Head.Node {
-		c.change = labelChanged
-	}
-	if seen := n.tags(); IsTree(seen) {
-		n.root().Store(n.root().Load().Delete(int(c.slot)))
+	if c.moved(); c.Node.tags().isTree() {
+		c.Node.root().Store(c.Node.root().Load().Delete(int(c.Slot)))
 	} else {
-		n.publish(seen.without(only(c.slot)))
-		c.Scheme.Layout.Slots.Clear(c.Scheme.Layout.slot(n, c.slot))
+		c.Scheme.Layout.withdraw(c.Node, only(c.Slot))
 	}
 }
 
@@ -121,4 +127,5 @@ func (c *Cursor) tidy() {
 	} else if c.Head.Len() < limits.MinTree || n.root().Load() == nil {
 		c.untreeify(n)
 	}
+	c.relabel()
 }

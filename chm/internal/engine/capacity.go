@@ -19,6 +19,9 @@ const shrinkRatio = 8
 // a fill more time than they save memory.
 const leapBins = 16
 
+// roomyBins is the largest table that spends a little more memory, for speed.
+const roomyBins = 256
+
 // capacityOf returns how many entries a table holds before it grows.
 //
 // A key in the overflow costs a mispredicted branch, and in a large table a cache
@@ -42,6 +45,9 @@ func capacityOf(l *bin.Layout, bins int) int {
 		halves = 16
 	default:
 		halves = 15
+	}
+	if 1 < bins && bins <= roomyBins && !testmode.Tiny {
+		halves -= 2
 	}
 	return int(uint(bins) * halves / 2)
 }

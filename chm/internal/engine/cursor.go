@@ -31,22 +31,32 @@ func (m *Map) Lock(c *Cursor, types bin.Types, key unsafe.Pointer, policy Policy
 		hash := t.Shared.Hash(key)
 		c.m, c.Hash = m, hash
 		c.aim(t)
-		if h := guess(t, hash); (h == nil || !c.TryLock(h)) && !c.lockBin() {
-			if c.gaveUp {
-				return
+		if h := guess(t, hash); h != nil && c.TryLock(h) || c.lockBin() {
+			if c.Search(key); c.Entry == nil {
+				c.vetAbsent(key, policy)
 			}
-			continue
-		}
-		if c.Search(key); c.Entry != nil {
 			return
 		}
-		if t.Shared.gen.loads.Load() != nil && policy != Ignore {
-			c.meetLoad(key, policy)
+		if c.gaveUp {
+			return
 		}
-		if t.Shared.Layout.Keys.Inexact {
-			c.divertNaN(key)
-		}
-		return
+	}
+}
+
+// take sets c to a place that has just been locked.
+func (c *Cursor) take(m *Map, t *Table, hash uint64, at bin.Place) {
+	c.m, c.table, c.Hash = m, t, hash
+	c.Take(&t.Shared.Scheme, at)
+}
+
+// vetAbsent follows a search under the lock that missed: the key may be loading,
+// or unequal to itself.
+func (c *Cursor) vetAbsent(key unsafe.Pointer, policy Policy) {
+	if c.table.Shared.gen.loads.Load() != nil && policy != Ignore {
+		c.meetLoad(key, policy)
+	}
+	if c.Scheme.Layout.Keys.Inexact {
+		c.divertNaN(key)
 	}
 }
 
@@ -113,23 +123,12 @@ func (c *Cursor) Remove() {
 func (c *Cursor) Release() {
 	c.Unlock()
 	if c.m.resizing() { // it may have been waiting for this bin
-		c.m.resize()
+		c.m.Resize()
 	}
 }
 
-// commit unlocks a bin that has gained delta entries. Then it counts them, and
-// resizes if need be.
+// commit unlocks a bin that has gained delta entries, and counts them.
 func (c *Cursor) commit(delta int) {
 	c.Unlock()
-	m, t := c.m, c.table
-	count := &t.Shared.gen.count
-	var due bool
-	if total, ok := count.addAlone(delta); ok {
-		due = total > t.Shared.capacity || delta < 0 && isSparse(t, total) && m.mayShrink(t)
-	} else {
-		due = c.sampled(count.addStriped(delta))
-	}
-	if due || m.resizing() {
-		m.resize()
-	}
+	c.m.count(c.table, delta, c.Hash, c.Mark, c.Lengthened)
 }

@@ -32,14 +32,14 @@ func (m *Map) find(c *Cursor, types bin.Types, key, out unsafe.Pointer, policy P
 		// The loads come before the bin. A load stores its value and then leaves
 		// them, so in the other order it could slip between the two.
 		loading = policy != Ignore && t.Shared.gen.loads.Load() != nil && c.mayBeLoading()
-		if h := guess(t, hash); h == nil || c.Find(nil, h, key, out) || c.findFromBin(key, out) {
+		if c.findFromBin(key, out) {
 			return loading
 		}
 	}
 }
 
-// findFromBin believes only the bin. It reports false if the caller must start
-// again from the root.
+// findFromBin searches the bin of c.Hash, wherever a resize has taken it. It reports
+// false if the caller must start again from the root.
 func (c *Cursor) findFromBin(key, out unsafe.Pointer) bool {
 	for {
 		b := c.table.Bin(c.Hash)
@@ -60,41 +60,32 @@ func (c *Cursor) findFromBin(key, out unsafe.Pointer) bool {
 	}
 }
 
-// loadBatch is about twice the cache misses that a core keeps in flight.
-const loadBatch = 32
+// PrefetchLen is about twice the cache misses that a core keeps in flight.
+const PrefetchLen = 32
 
-// LoadMany calls load for each of count keys, which lie stride bytes apart, having
-// asked for the memory that it will read. It notes the results in found, unless
-// that is nil, and returns how many were true. values is the room for the values.
-func (m *Map) LoadMany(keys unsafe.Pointer, count int, stride uintptr, values int, found []bool, load func(i int) bool) (hits int) {
-	if values < count || found != nil && len(found) < count {
-		panic(fmt.Sprintf("chm: LoadMany: a result slice is shorter than keys: %d keys, %d values, %d found", count, values, len(found)))
+// CheckRoom panics unless LoadMany has room for its results.
+func CheckRoom(keys, values int, found []bool) {
+	if values < keys || found != nil && len(found) < keys {
+		panic(fmt.Sprintf("chm: LoadMany: a result slice is shorter than keys: %d keys, %d values, %d found", keys, values, len(found)))
 	}
-	for i := range count {
-		if i%loadBatch == 0 && !seam.Scheduled {
-			if t := m.root.Load(); t != nil && IsCold(t) {
-				prefetch(t, unsafe.Add(keys, uintptr(i)*stride), min(loadBatch, count-i), stride)
-			}
-		}
-		ok := load(i)
-		if found != nil {
-			found[i] = ok
-		}
-		if ok {
-			hits++
-		}
-	}
-	return hits
 }
 
-// prefetch touches what searching for some keys will read, a level at a time. No
-// load in a pass depends on another, so their misses overlap.
-func prefetch(t *Table, keys unsafe.Pointer, count int, stride uintptr) {
-	var hashes [loadBatch]uint64
-	for i := range count {
-		hashes[i] = t.Shared.Hash(unsafe.Add(keys, uintptr(i)*stride))
+// Prefetch touches what searching will read, for the next PrefetchLen of the keys
+// from one index up to another. They lie stride bytes apart. It goes a level at a
+// time: no load in a pass depends on another, so their misses overlap.
+func (m *Map) Prefetch(keys unsafe.Pointer, stride uintptr, from, to int) {
+	if seam.Scheduled {
+		return
 	}
-	var heads [loadBatch]*bin.Head
+	t, count := m.root.Load(), min(to-from, PrefetchLen)
+	if t == nil || !IsCold(t) {
+		return
+	}
+	var hashes [PrefetchLen]uint64
+	for i := range count {
+		hashes[i] = t.Shared.Hash(unsafe.Add(keys, uintptr(from+i)*stride))
+	}
+	var heads [PrefetchLen]*bin.Head
 	for i, hash := range hashes[:count] {
 		if slab := Slab(t, hash); slab != nil {
 			heads[i] = bin.HeadAt(slab, hash%limits.SlabBins, t.Shared.Layout.HeadSize)

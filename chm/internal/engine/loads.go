@@ -25,7 +25,7 @@ const (
 type loadEntries bin.Layout
 
 func (e *loadEntries) New() unsafe.Pointer        { return e.Entries.Allocate(bin.Entries, 1) }
-func (e *loadEntries) Clear(entry unsafe.Pointer) { e.Entries.Clear(entry) }
+func (e *loadEntries) Clear(entry unsafe.Pointer) { (*bin.Layout)(e).Erase(entry) }
 
 func (e *loadEntries) HasKey(entry, key unsafe.Pointer) bool {
 	return e.Keys.Equal((*bin.Layout)(e).Key(entry), key)

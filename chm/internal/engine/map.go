@@ -122,5 +122,5 @@ func (m *Map) CloneInto(clone *Map) {
 	l := t.Shared.Layout
 	// With the same seed, the copy's bins are filled in order.
 	clone.root.Store(newGeneration(l, max(binsFor(l, t.Shared.gen.count.sum()), m.minBins()), t.Shared.Seed))
-	m.scan(t, func(entry unsafe.Pointer) { clone.Store(nil, l.Key(entry), entry) })
+	m.scan(t, func(entry unsafe.Pointer) { clone.Store(l.Entries, l.Key(entry), entry) })
 }

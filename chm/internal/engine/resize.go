@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"github.com/concurrent/concurrent/binlock"
 	"github.com/concurrent/concurrent/chm/internal/bin"
 	"github.com/concurrent/concurrent/chm/internal/limits"
 	"github.com/concurrent/concurrent/forwarding"
@@ -10,13 +11,25 @@ import (
 
 type resize = forwarding.Resize[bin.Head, Shared]
 
-// sampled reports whether this write should sum the stripes of the count. That
-// reads every writer's line, so only about 64 do in as many writes as there are
-// bins. A table too small for that to be timely is caught when a chain grows.
-func (c *Cursor) sampled(stripes int) bool {
-	bins := c.table.Len()
-	period := uint64(max(8*stripes, bins/64))
-	return (c.Version()+c.Hash>>32)&(period-1) == 0 || c.Lengthened && bins < 64*stripes || testmode.Tiny
+// count follows a write that has added delta entries to a bin of t and unlocked
+// it, and resizes if need be. mark is the bin's from before the write, and
+// lengthened says whether it needed another node.
+func (m *Map) count(t *Table, delta int, hash uint64, mark binlock.Mark, lengthened bool) {
+	count := &t.Shared.gen.count
+	var due bool
+	if total, ok := count.addAlone(delta); ok {
+		due = total > t.Shared.capacity || delta < 0 && isSparse(t, total) && m.mayShrink(t)
+	} else {
+		// Summing the stripes reads every writer's line, so only about 64 writes do
+		// in as many as there are bins. A table too small for that to be timely is
+		// caught when a chain grows.
+		stripes := count.addStriped(delta)
+		period := uint64(max(8*stripes, t.Len()/64))
+		due = (mark.Version()+hash>>32)&(period-1) == 0 || lengthened && t.Len() < 64*stripes || testmode.Tiny
+	}
+	if due || m.resizing() {
+		m.Resize()
+	}
 }
 
 // spread follows a collision between writers. A small table then grows whatever
@@ -24,7 +37,7 @@ func (c *Cursor) sampled(stripes int) bool {
 func (m *Map) spread(t *Table) {
 	if t.Len() < limits.MinSharedBins && (m.config == nil || m.config.minBins == 0) {
 		t.Shared.gen.contended.Store(true)
-		m.resize()
+		m.Resize()
 	}
 }
 
@@ -33,7 +46,7 @@ func (m *Map) resizing() bool {
 	return t != nil && t.Resize() != nil
 }
 
-// resize begins a resize of the root table if one is due, and helps with one
+// Resize begins a resize of the root table if one is due, and helps with one
 // stride. It reports whether it moved anything.
 //
 // Only the root is resized, and a table becomes the root when its predecessor
@@ -42,7 +55,7 @@ func (m *Map) resizing() bool {
 // A callback that keeps its bin for long holds a resize up, and the table may be
 // far too small by then. The write that finds it so does not stop at one stride,
 // since no more writes may come, and reads would stay slow for good.
-func (m *Map) resize() (progressed bool) {
+func (m *Map) Resize() (progressed bool) {
 	for catchingUp := false; ; {
 		t := m.root.Load()
 		if t == nil {
@@ -122,7 +135,7 @@ func (m *Map) finishResize(t, next *Table) {
 // settle follows one call that may have removed enough for many strides, and many
 // halvings. It helps with about as many strides as the call has visited bins.
 func (m *Map) settle(strides int) {
-	for ; m.resize() && strides > 1; strides-- {
+	for ; m.Resize() && strides > 1; strides-- {
 		if t := m.root.Load(); t == nil || !isSparse(t, t.Shared.gen.count.sum()) {
 			return
 		}

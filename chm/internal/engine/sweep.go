@@ -38,7 +38,7 @@ func (m *Map) Pop(out unsafe.Pointer) (ok bool) {
 			ok = true
 			return bin.Remove, true
 		})
-		m.resize()
+		m.Resize()
 	}
 	return ok
 }
@@ -98,10 +98,9 @@ func (s *sweeper) walk(t *Table, visit bin.Visit) {
 func (s *sweeper) lockedBin(p forwarding.Part, visit bin.Visit) {
 	before := s.Removed
 	defer func() {
-		if s.c.Abandon(); s.Removed > before {
+		if s.c.EndSweep(); s.Removed > before {
 			s.span.gen.count.add(before - s.Removed)
 		}
 	}()
 	s.c.Sweep(&s.Sweep, p, visit)
-	s.c.Unlock()
 }

@@ -117,10 +117,7 @@ func Slab[P *Table](t P, hash uint64) *bin.Head {
 func guess(t *Table, hash uint64) *bin.Head {
 	if IsCold(t) {
 		if slab := Slab(t, hash); slab != nil {
-			size := t.Shared.Layout.HeadSize
-			home := bin.HeadAt(slab, hash%limits.SlabBins, size)
-			bin.Warm(home, size)
-			return home
+			return bin.HeadAt(slab, hash%limits.SlabBins, t.Shared.Layout.HeadSize)
 		}
 	}
 	return t.Bin(hash).Load()

@@ -6,25 +6,33 @@ import (
 	"github.com/concurrent/concurrent/chm/internal/bin"
 )
 
-// In these writes, key is the key of entry. types may be nil if the map has a table
-// that nobody clears.
+// A write begins with typed.Locate, which gives a table, the key's hash and its place.
+// The Try methods finish it from there without a Cursor, which would take a third of
+// their time. If one reports false it has changed nothing, and the general method of
+// the same purpose follows.
 
-// Store stores a copy of entry.
+// TryInsert adds a copy of entry, if Locate found its key absent.
+func (m *Map) TryInsert(t *Table, hash uint64, at bin.Place, entry unsafe.Pointer) bool {
+	if at.Head == nil || at.Node != nil {
+		return false
+	}
+	if l := t.Shared.Layout; l.Keys.Inexact && !l.Keys.Equal(l.Key(entry), l.Key(entry)) || !at.TryLock() {
+		return false
+	}
+	// A load begins under the bin's lock, so only now can we tell that there is none.
+	if running := t.Shared.gen.loads.Load(); running != nil && !running.Idle(hash) {
+		at.Head.Lock().Unlock(0)
+		return false
+	}
+	m.count(t, 1, hash, at.Mark, at.InsertAndUnlock(&t.Shared.Scheme, hash, entry))
+	return true
+}
+
+// Store stores a copy of entry, whose key is key.
 func (m *Map) Store(types bin.Types, key, entry unsafe.Pointer) {
 	var c Cursor
 	m.Lock(&c, types, key, Detach)
 	c.Put(entry)
-}
-
-// Swap stores a copy of entry, and copies the entry that it replaces to previous.
-func (m *Map) Swap(types bin.Types, key, entry, previous unsafe.Pointer) (loaded bool) {
-	var c Cursor
-	m.Lock(&c, types, key, Await)
-	if loaded = c.Entry != nil; loaded {
-		c.Scheme.Layout.Entries.Copy(previous, c.Entry)
-	}
-	c.Put(entry)
-	return loaded
 }
 
 // LoadOrStore stores a copy of entry, or else overwrites entry with the one present.
@@ -34,38 +42,54 @@ func (m *Map) LoadOrStore(types bin.Types, key, entry unsafe.Pointer) (loaded bo
 		c.Put(entry)
 		return false
 	}
-	c.Scheme.Layout.Entries.Copy(entry, c.Entry)
+	types.Copy(entry, c.Entry)
 	c.Release()
 	return true
 }
 
-// Delete removes key, and copies its entry to out. It takes no lock if the key is
-// neither present nor loading. If it reports false, out may hold anything.
-func (m *Map) Delete(types bin.Types, key, out unsafe.Pointer, policy Policy) (deleted bool) {
-	var c Cursor
-	loading := m.find(&c, types, key, out, policy)
-	if c.Entry == nil && !loading {
+// IsAbsent reports whether a miss of Locate holds, and the key is not loading. If
+// there is no table of loads now, there was none during the search.
+func IsAbsent[P *Table](t P, at bin.Place) bool {
+	return at.Head != nil && bin.SecondLook(at.Head, at.Mark) && (*Table)(t).Shared.gen.loads.Load() == nil
+}
+
+// TryRemove is Delete, if Locate found the key.
+func (m *Map) TryRemove(t *Table, hash uint64, at bin.Place, out unsafe.Pointer, policy Policy) bool {
+	if at.Node == nil || !at.TryLock() {
 		return false
 	}
-	if c.Entry == nil || !c.Upgrade() {
-		if m.Lock(&c, types, key, policy); c.Entry == nil {
-			c.Release()
-			return false
-		}
+	if l := t.Shared.Layout; policy != Detach {
+		l.Entries.Copy(out, at.Entry(l))
 	}
-	if policy != Detach { // the value is wanted, and may have been overwritten in place
-		c.Scheme.Layout.Entries.Copy(out, c.Entry)
+	at.RemoveAndUnlock(&t.Shared.Scheme)
+	m.count(t, -1, hash, at.Mark, false)
+	return true
+}
+
+// Delete removes key, and copies its entry to out; under the policy Detach, or if
+// there is none, out may hold anything. It takes no lock if the key is neither
+// present nor loading.
+func (m *Map) Delete(types bin.Types, key, out unsafe.Pointer, policy Policy) (deleted bool) {
+	var c Cursor
+	if loading := m.find(&c, types, key, out, policy); c.Entry == nil && !loading {
+		return false
 	}
+	if m.Lock(&c, types, key, policy); c.Entry == nil {
+		c.Release()
+		return false
+	}
+	types.Copy(out, c.Entry)
 	c.Remove()
 	return true
 }
 
-// BeginCompute locks key's bin for a user's callback, and reports whether the key is
-// present. The caller must have deferred c.Abandon.
-func (m *Map) BeginCompute(c *Cursor, types bin.Types, key unsafe.Pointer) (present bool) {
-	m.Lock(c, types, key, Await)
-	c.Enter()
-	return c.Entry != nil
+// LockAt is Lock, but takes one CAS and no search if the place is still good.
+func (m *Map) LockAt(c *Cursor, t *Table, hash uint64, at bin.Place, key unsafe.Pointer, policy Policy, types bin.Types) {
+	if at.Head == nil || !at.TryLock() {
+		m.Lock(c, types, key, policy)
+	} else if c.take(m, t, hash, at); c.Entry == nil {
+		c.vetAbsent(key, policy)
+	}
 }
 
 // EndCompute applies what the callback asked for, and unlocks.
@@ -78,5 +102,18 @@ func (c *Cursor) EndCompute(op bin.Op, updated unsafe.Pointer) {
 		c.Remove()
 	default:
 		c.Release()
+	}
+}
+
+// ChangeIf stores entry, or removes the cursor's if that is nil, provided that ok
+// is set. Then it unlocks.
+func (c *Cursor) ChangeIf(ok bool, entry unsafe.Pointer) {
+	switch {
+	case !ok:
+		c.Release()
+	case entry == nil:
+		c.Remove()
+	default:
+		c.Put(entry)
 	}
 }

@@ -22,10 +22,11 @@ func Compute[K, V any, Op ~int](m *engine.Map, key K, f func(V, bool) (V, Op), k
 	e := Entry[K, V]{Key: key}
 	escape.Contents(&e)
 	defer c.Abandon()
-	if present = m.BeginCompute(&c, Types[K, V](nil), escape.Hide(unsafe.Pointer(&e.Key))); present {
+	if present = Lock[K, V](m, &c, key, engine.Await); present {
 		value = (*Entry[K, V])(c.Entry).Value
 	}
 	var op Op
+	c.Enter()
 	e.Value, op = f(value, present)
 	c.EndCompute(bin.Op(op), escape.Hide(unsafe.Pointer(&e)))
 	switch {

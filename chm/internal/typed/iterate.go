@@ -13,9 +13,6 @@ import (
 // loop's body into that.
 func All[K, V any](m *engine.Map) iter.Seq2[K, V] {
 	return func(yield func(K, V) bool) {
-		if engine.Root(m) == nil {
-			return
-		}
 		var buffer unsafe.Pointer
 		if unsafe.Sizeof(Entry[K, V]{}) <= engine.MaxBuffered {
 			buffer = escape.Hide(unsafe.Pointer(new([bin.BatchLen]Entry[K, V])))
@@ -24,7 +21,7 @@ func All[K, V any](m *engine.Map) iter.Seq2[K, V] {
 		for s.StartAnywhere(m, buffer); s.Next(); {
 			window := s.Window
 			for _, i := range s.Order[:s.Count] {
-				if e := EntryAt[K, V](window, i); !yield(e.Key, e.Value) {
+				if e := (*Entry[K, V])(unsafe.Add(window, uintptr(i)*unsafe.Sizeof(Entry[K, V]{}))); !yield(e.Key, e.Value) {
 					return
 				}
 			}
@@ -32,22 +29,20 @@ func All[K, V any](m *engine.Map) iter.Seq2[K, V] {
 	}
 }
 
-// EntryAt returns an entry in a Scanner's window.
-func EntryAt[K, V any](window unsafe.Pointer, i uint8) *Entry[K, V] {
-	return (*Entry[K, V])(unsafe.Add(window, uintptr(i)*unsafe.Sizeof(Entry[K, V]{})))
-}
-
 // Drive lets Range inline: the compiler charges less for a call of a parameter.
 func Drive[K, V any](seq iter.Seq2[K, V], yield func(K, V) bool) { seq(yield) }
 
-// Keys is Map.Keys.
-func Keys[K, V any](m *engine.Map) iter.Seq[K] {
-	return func(yield func(K) bool) { Drive(All[K, V](m), func(key K, _ V) bool { return yield(key) }) }
-}
-
-// Values is Map.Values.
-func Values[K, V any](m *engine.Map) iter.Seq[V] {
-	return func(yield func(V) bool) { Drive(All[K, V](m), func(_ K, value V) bool { return yield(value) }) }
+// Halves is Map.Keys or Map.Values, whichever has the yield that is not nil. It
+// does not inline, or each would be compiled with several copies of the loop.
+//
+//go:noinline
+func Halves[K, V any](m *engine.Map, yieldKey func(K) bool, yieldValue func(V) bool) {
+	All[K, V](m)(func(key K, value V) bool {
+		if yieldKey != nil {
+			return yieldKey(key)
+		}
+		return yieldValue(value)
+	})
 }
 
 // Insert is Map.Insert.

@@ -24,83 +24,101 @@ type Entry[K, V any] struct {
 // Types tells the engine about K and V. Use it as a nil pointer.
 type Types[K, V any] = *bin.TypesOf[Entry[K, V], engine.First]
 
-// Find is Load by the full search.
-func Find[K, V any](m *engine.Map, key K) (value V, ok bool) {
-	var e Entry[K, V]
-	if m.Find(Types[K, V](nil), escape.Hide(unsafe.Pointer(&key)), escape.Hide(unsafe.Pointer(&e))) {
-		return e.Value, true
-	}
-	return value, false
-}
-
 // Store is Map.Store.
 func Store[K, V any](m *engine.Map, key K, value V) {
+	t, hash, at := Locate[K, V](m, key)
 	e := Entry[K, V]{value, key}
 	escape.Contents(&e)
-	m.Store(Types[K, V](nil), escape.Hide(unsafe.Pointer(&e.Key)), escape.Hide(unsafe.Pointer(&e)))
+	switch entry := escape.Hide(unsafe.Pointer(&e)); {
+	case at.Node != nil && at.TryReplace(t.Shared.Layout, entry):
+		if t.Resize() != nil { // it may have been waiting for this bin
+			m.Resize()
+		}
+	case !m.TryInsert(t, hash, at, entry):
+		m.Store(Types[K, V](nil), escape.Hide(unsafe.Pointer(&e.Key)), entry)
+	}
 }
 
 // Swap is Map.Swap, but returns missing if there was no value.
 func Swap[K, V any](m *engine.Map, key K, value, missing V) (previous V, loaded bool) {
-	e, old := Entry[K, V]{value, key}, Entry[K, V]{Value: missing}
+	var c engine.Cursor
+	e := Entry[K, V]{value, key}
 	escape.Contents(&e)
-	loaded = m.Swap(Types[K, V](nil), escape.Hide(unsafe.Pointer(&e.Key)), escape.Hide(unsafe.Pointer(&e)), escape.Hide(unsafe.Pointer(&old)))
-	return old.Value, loaded
+	if previous, loaded = missing, Lock[K, V](m, &c, key, engine.Await); loaded {
+		previous = (*Entry[K, V])(c.Entry).Value
+	}
+	c.Put(escape.Hide(unsafe.Pointer(&e)))
+	return previous, loaded
+}
+
+// Lock locks key's bin, and reports whether the key is present.
+func Lock[K, V any](m *engine.Map, c *engine.Cursor, key K, policy engine.Policy) (present bool) {
+	t, hash, at := Locate[K, V](m, key)
+	m.LockAt(c, t, hash, at, escape.Hide(unsafe.Pointer(&key)), policy, Types[K, V](nil))
+	return c.Entry != nil
 }
 
 // LoadOrStore is Map.LoadOrStore, after a Load that missed.
 func LoadOrStore[K, V any](m *engine.Map, key K, value V) (actual V, loaded bool) {
+	t, hash, at := Locate[K, V](m, key)
 	e := Entry[K, V]{value, key}
 	escape.Contents(&e)
-	loaded = m.LoadOrStore(Types[K, V](nil), escape.Hide(unsafe.Pointer(&e.Key)), escape.Hide(unsafe.Pointer(&e)))
+	entry := escape.Hide(unsafe.Pointer(&e))
+	loaded = !m.TryInsert(t, hash, at, entry) && m.LoadOrStore(Types[K, V](nil), escape.Hide(unsafe.Pointer(&e.Key)), entry)
 	return e.Value, loaded
 }
 
 // Delete is Map.Delete or Map.LoadAndDelete, as policy says.
 func Delete[K, V any](m *engine.Map, key K, policy engine.Policy) (value V, loaded bool) {
+	t, hash, at := Locate[K, V](m, key)
+	if at.Node == nil && engine.IsAbsent(t, at) {
+		return value, false
+	}
 	var e Entry[K, V]
-	if m.Delete(Types[K, V](nil), escape.Hide(unsafe.Pointer(&key)), escape.Hide(unsafe.Pointer(&e)), policy) {
+	out := escape.Hide(unsafe.Pointer(&e))
+	if m.TryRemove(t, hash, at, out, policy) || m.Delete(Types[K, V](nil), escape.Hide(unsafe.Pointer(&key)), out, policy) {
 		return e.Value, true
 	}
 	return value, false
 }
 
-// lockIfEqual locks key's bin if its value is equal to want, having been told
-// that it was so a moment ago. That == did not panic, so this one cannot.
-func lockIfEqual[K, V any](m *engine.Map, c *engine.Cursor, key *K, want V) bool {
-	m.Lock(c, Types[K, V](nil), escape.Hide(unsafe.Pointer(key)), engine.Ignore)
-	if c.Entry != nil && any((*Entry[K, V])(c.Entry).Value) == any(want) {
-		return true
-	}
-	c.Release()
-	return false
-}
-
-// CompareAndSwap is Map.CompareAndSwap, after a Load that gave seen. One that
-// fails at that point takes no lock.
-func CompareAndSwap[K, V any](m *engine.Map, key K, seen, old, new V) (swapped bool) {
-	if any(seen) != any(old) {
-		return false
-	}
-	var c engine.Cursor
+// CompareAndSwap is Map.CompareAndSwap.
+func CompareAndSwap[K, V any](m *engine.Map, key K, old, new V) (swapped bool) {
 	e := Entry[K, V]{new, key}
 	escape.Contents(&e)
-	if swapped = lockIfEqual(m, &c, &e.Key, old); swapped {
-		c.Put(escape.Hide(unsafe.Pointer(&e)))
-	}
-	return swapped
+	return ChangeIfEqual(m, key, old, escape.Hide(unsafe.Pointer(&e)))
 }
 
-// CompareAndDelete is to Map.CompareAndDelete as CompareAndSwap is to its method.
-func CompareAndDelete[K, V any](m *engine.Map, key K, seen, old V) (deleted bool) {
-	if any(seen) != any(old) {
+// ChangeIfEqual stores entry, or deletes key if that is nil, provided that key's
+// value is equal to want. If it is not, that is found without a lock.
+func ChangeIfEqual[K, V any](m *engine.Map, key K, want V, entry unsafe.Pointer) (changed bool) {
+	if seen, ok := Load[K, V](m, key); !ok || any(seen) != any(want) {
 		return false
 	}
 	var c engine.Cursor
-	if deleted = lockIfEqual(m, &c, &key, old); deleted {
-		c.Remove()
+	// The first == found all of want comparable, so this one cannot panic.
+	changed = Lock[K, V](m, &c, key, engine.Ignore) && any((*Entry[K, V])(c.Entry).Value) == any(want)
+	c.ChangeIf(changed, entry)
+	return changed
+}
+
+// LoadMany is Map.LoadMany.
+func LoadMany[K, V any](m *engine.Map, keys []K, values []V, found []bool) (hits int) {
+	first := escape.Hide(unsafe.Pointer(unsafe.SliceData(keys)))
+	engine.CheckRoom(len(keys), len(values), found)
+	for i := range keys {
+		if i%engine.PrefetchLen == 0 {
+			m.Prefetch(first, unsafe.Sizeof(keys[0]), i, len(keys))
+		}
+		var ok bool
+		if values[i], ok = Load[K, V](m, keys[i]); ok {
+			hits++
+		}
+		if found != nil {
+			found[i] = ok
+		}
 	}
-	return deleted
+	return hits
 }
 
 // Take is Map.Pop or Map.Random, given the engine's method of that name.
