@@ -36,7 +36,7 @@ func hashAny(key any, seed uint64) uint64 {
 	}
 	switch held := key.(type) {
 	case string:
-		return hashText(held, seed)
+		return String(held, seed)
 	case int:
 		return Word(uint64(held), seed)
 	}

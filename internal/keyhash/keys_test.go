@@ -133,7 +133,7 @@ func TestXXH3DoesItsShare(t *testing.T) {
 
 	defer func(had bool) { hasAES = had }(hasAES)
 	hasAES = false
-	assert.Equal(t, Bytes(text, seed), hashText(text, seed), "long strings without AES")
+	assert.Equal(t, Bytes(text, seed), String(text, seed), "long strings without AES")
 }
 
 func sameHash[K comparable](t *testing.T, a, b K) {

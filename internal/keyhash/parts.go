@@ -137,7 +137,7 @@ func (p *part) digest(at unsafe.Pointer, seed uint64, second bool) uint64 {
 		if second {
 			return Bytes(*(*string)(at), seed)
 		}
-		return hashText(*(*string)(at), seed)
+		return String(*(*string)(at), seed)
 	case partMemory:
 		s := unsafe.String((*byte)(at), p.size)
 		if second || p.size > maxShort {

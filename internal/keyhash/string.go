@@ -61,7 +61,8 @@ func IsShort[P unsafe.Pointer](key P, class Class) bool {
 	return class == ClassString && len(*(*string)(key)) <= maxShort
 }
 
-func hashText(s string, seed uint64) uint64 {
+// String hashes a string of any length.
+func String(s string, seed uint64) uint64 {
 	if len(s) > maxShort {
 		return long(s, seed)
 	}
@@ -117,6 +118,6 @@ func same[Piece comparable](p, q unsafe.Pointer, at int) bool {
 	return *(*Piece)(unsafe.Add(p, at)) == *(*Piece)(unsafe.Add(q, at))
 }
 
-func hashString(key unsafe.Pointer, seed uint64) uint64 { return hashText(*(*string)(key), seed) }
+func hashString(key unsafe.Pointer, seed uint64) uint64 { return String(*(*string)(key), seed) }
 
 func equalStrings(a, b unsafe.Pointer) bool { return equalTexts(*(*string)(a), *(*string)(b)) }
