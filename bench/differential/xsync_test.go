@@ -230,3 +230,24 @@ func raceLoaders[Op ~int](m xsyncMap[Op]) map[string]int32 {
 func TestCancelledLoadersHandOverInTheSameWay(t *testing.T) {
 	assert.Equal(t, raceLoaders(peer.NewMap[float64, int]()), raceLoaders(ours.NewMap[float64, int]()))
 }
+
+// duringLoad makes, from a loader, the calls that xsync answers without its lock.
+// One that waited for the load would never return.
+func duringLoad[Op ~int](m xsyncMap[Op]) (results []string) {
+	note := func(value int, ok bool) { results = append(results, fmt.Sprint(value, ok)) }
+	m.Store(1, 1)
+	note(m.LoadOrCompute(0, func() (int, bool) {
+		note(m.Load(0))
+		note(m.LoadAndDelete(0))
+		note(m.LoadOrStore(1, -1))
+		note(m.Size(), true)
+		return 7, false
+	}))
+	note(m.Load(0))
+	m.LoadOrCompute(2, func() (int, bool) { m.Delete(2); return 7, false })
+	return results
+}
+
+func TestNoCallWaitsForALoaderWhereXsyncDoesNot(t *testing.T) {
+	assert.Equal(t, duringLoad(peer.NewMap[float64, int]()), duringLoad(ours.NewMap[float64, int]()))
+}

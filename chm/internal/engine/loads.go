@@ -87,10 +87,11 @@ func (c *Cursor) awaitLoad(key unsafe.Pointer) {
 			return
 		}
 		c.Unlock()
-		if queued {
+		types := c.Scheme.Layout.Entries
+		if *c = (Cursor{m: c.m}); queued { // a sleeper keeps no table alive
 			turn.SleepIf(current)
 		}
-		c.m.Lock(c, c.Scheme.Layout.Entries, key, Ignore)
+		c.m.Lock(c, types, key, Ignore)
 		turn.Pass()
 	}
 }
