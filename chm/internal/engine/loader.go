@@ -11,11 +11,36 @@ import (
 // ErrDeclined is the error of a loader that has no value, and no error to share.
 var ErrDeclined = loads.ErrAbandoned
 
+// TryBegin begins a load of entry's key, if Locate found it absent and nothing is in
+// the way. Otherwise it returns nil.
+func (m *Map) TryBegin(t *Table, hash uint64, at bin.Place, entry unsafe.Pointer) (l *loads.Load) {
+	if at.Head == nil || at.Node != nil {
+		return nil
+	}
+	if table := t.Shared.gen.loads.Load(); table != nil && table.Idle(hash) && at.TryLock() {
+		if m.isIdle(table, hash) {
+			l = begin(t.Shared.Layout, table, hash, entry, new(loads.Turn))
+		}
+		at.Head.Lock().Unlock(0)
+	}
+	return l
+}
+
+// begin enters a load of entry's key, whose bin is locked, in the table.
+func begin(layout *bin.Layout, table *loads.Table, hash uint64, entry unsafe.Pointer, turn *loads.Turn) *loads.Load {
+	l := loads.New((*loadEntries)(layout), hash)
+	layout.Entries.Copy(l.Entry, entry)
+	table.Begin(l, turn)
+	return l
+}
+
 // LoadOrCompute follows a miss of key, which is the key of entry. It sets entry
 // to the map's, or to the result of a load, which is f's unless it reports loaded.
-// f runs on the calling goroutine, and does not escape.
-func (m *Map) LoadOrCompute(types bin.Types, key, entry unsafe.Pointer, f func(entry unsafe.Pointer) error) (loaded bool) {
-	l, _ := m.joinOrBegin(nil, types, key, entry) //nolint:staticcheck // nil marks a caller that cannot fail
+// f runs on the calling goroutine, and does not escape. l is what TryBegin gave.
+func (m *Map) LoadOrCompute(l *loads.Load, types bin.Types, key, entry unsafe.Pointer, f func(entry unsafe.Pointer) error) (loaded bool) {
+	if l == nil {
+		l, _ = m.joinOrBegin(nil, types, key, entry) //nolint:staticcheck // nil marks a caller that cannot fail
+	}
 	if l != nil {
 		_ = m.runHere(l, types, entry, f)
 	}
@@ -68,9 +93,7 @@ func (m *Map) joinOrBegin(ctx context.Context, types bin.Types, key, entry unsaf
 			// panic with this goroutine in the table. The end of the load will help.
 			joined := turn.Join(c.findLoad(table, key), ctx != nil)
 			if !joined && m.currentLoads() == table { // see awaitLoad
-				l := loads.New((*loadEntries)(layout), hash)
-				types.Copy(l.Entry, entry)
-				table.Begin(l, &turn)
+				l := begin(layout, table, hash, entry, &turn)
 				c.Unlock()
 				return l, nil
 			}

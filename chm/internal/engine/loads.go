@@ -50,6 +50,12 @@ func (m *Map) currentLoads() *loads.Table {
 	return nil
 }
 
+// isIdle reports whether a key with that hash, whose bin is locked, can be treated
+// as absent with no more ado. See awaitLoad for the look at the root.
+func (m *Map) isIdle(table *loads.Table, hash uint64) bool {
+	return table.Idle(hash) && m.currentLoads() == table
+}
+
 // findLoad returns the load of key, whose bin is locked, or nil.
 func (c *Cursor) findLoad(table *loads.Table, key unsafe.Pointer) (l *loads.Load) {
 	if table != nil && !table.Idle(c.Hash) {

@@ -20,7 +20,7 @@ func (m *Map) TryInsert(t *Table, hash uint64, at bin.Place, entry unsafe.Pointe
 		return false
 	}
 	// A load begins under the bin's lock, so only now can we tell that there is none.
-	if running := t.Shared.gen.loads.Load(); running != nil && !running.Idle(hash) {
+	if running := t.Shared.gen.loads.Load(); running != nil && !m.isIdle(running, hash) {
 		at.Head.Lock().Unlock(0)
 		return false
 	}

@@ -14,7 +14,9 @@ func LoadOrCompute[K, V any](m *engine.Map, key K, f func() V, cancellable func(
 	Require(f != nil || cancellable != nil, "LoadOrCompute: the loader is nil")
 	e := Entry[K, V]{Key: key}
 	escape.Contents(&e)
-	loaded = m.LoadOrCompute(Types[K, V](nil), escape.Hide(unsafe.Pointer(&e.Key)), escape.Hide(unsafe.Pointer(&e)),
+	t, hash, at := Locate[K, V](m, key)
+	entry := escape.Hide(unsafe.Pointer(&e))
+	loaded = m.LoadOrCompute(m.TryBegin(t, hash, at, entry), Types[K, V](nil), escape.Hide(unsafe.Pointer(&e.Key)), entry,
 		func(entry unsafe.Pointer) error {
 			var cancel bool
 			if value := &(*Entry[K, V])(entry).Value; f != nil {

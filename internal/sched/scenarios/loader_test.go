@@ -115,6 +115,7 @@ func TestLoadsAreDetached(t *testing.T) {
 		in(oneKey, 3, writer(loader(k, invalidate(k))), writer(store(k))),
 		in(oneKey, 3, writer(loader(k, clearAll)), writer(store(k))),
 		in(oneKey, 3, writer(loader(k, clearAll)), writer(loader(k))),
+		in(oneKey, 3, writer(loader(k, clearAll)), writer(kindLoadOrStore.of(k))),
 		in(oneKey, 2, writer(failing(k)), writer(loader(k)), writer(invalidate(k))),
 		// None of these waits for the loader, which waits for them.
 		in(oneKey, 3, writer(loader(k, stall)), writer(invalidate(k), kindInsert.of(k), clearAll)),
