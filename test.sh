@@ -4,6 +4,8 @@
 set -euo pipefail
 cd "$(dirname "$0")"
 
-for module in . stress/cmd/soak bench; do
-	go -C "$module" test "$@" ./...
-done
+go test "$@" $(go list ./... | grep -v '/stress$')
+# Its search for races takes several times as long on cores that it must share.
+go test "$@" ./stress
+go -C stress/cmd/soak test "$@" ./...
+go -C bench test "$@" ./...
