@@ -11,7 +11,7 @@ import (
 	"github.com/concurrent/concurrent/internal/sched"
 )
 
-func (w *world[V]) loadOrCompute(o op, e *event, fresh int16) {
+func (w *world[K, V]) loadOrCompute(o op, e *event, fresh int16) {
 	defer recoverOnPurpose()
 	// The loader may outlive this call, and so has an event of its own.
 	load := &event{operation: e.operation + "'s loader", key: o.key, left: unchanged}
@@ -44,11 +44,11 @@ func (w *world[V]) loadOrCompute(o op, e *event, fresh int16) {
 	)
 	switch o.kind {
 	case kindLoaderFails:
-		actual, loaded, err = w.m.LoadOrComputeContext(context.Background(), o.key, run)
+		actual, loaded, err = w.m.LoadOrComputeContext(context.Background(), keyOf[K](o.key), run)
 	case kindLoaderContext, kindLoaderHangs:
-		actual, loaded, err = w.m.LoadOrComputeContext(w.context(), o.key, run)
+		actual, loaded, err = w.m.LoadOrComputeContext(w.context(), keyOf[K](o.key), run)
 	default:
-		actual, loaded = w.m.LoadOrCompute(o.key, func() V { v, _ := run(context.Background()); return v })
+		actual, loaded = w.m.LoadOrCompute(keyOf[K](o.key), func() V { v, _ := run(context.Background()); return v })
 	}
 	if errors.Is(err, context.Canceled) {
 		e.saw, e.followsLoad = anything, false
@@ -71,7 +71,7 @@ var errHungUp = errors.New("hung until cancelled")
 
 // adoptOrphans adds to the history the loads that went on without their first
 // callers. Each must store its value, unless a write detached it.
-func (w *world[V]) adoptOrphans() {
+func (w *world[K, V]) adoptOrphans() {
 	for _, load := range w.orphans {
 		if load.claim != nil {
 			load.span = sched.Span{Last: math.MaxInt - 1}
@@ -81,10 +81,10 @@ func (w *world[V]) adoptOrphans() {
 }
 
 // checkNoLoadIsLeft would block on a load or a turn that was left behind.
-func (w *world[V]) checkNoLoadIsLeft(end *contents) {
+func (w *world[K, V]) checkNoLoadIsLeft(end *contents) {
 	for _, e := range w.history {
 		if e.claim != nil && end[e.key] == absent {
-			_, _, _ = w.m.LoadOrComputeContext(context.Background(), e.key, func(context.Context) (v V, _ error) { return v, errOnPurpose })
+			_, _, _ = w.m.LoadOrComputeContext(context.Background(), keyOf[K](e.key), func(context.Context) (v V, _ error) { return v, errOnPurpose })
 		}
 	}
 }

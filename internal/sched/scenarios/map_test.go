@@ -15,24 +15,36 @@ func exhaust(t *testing.T, s *situation, shape shape, preemptions int, actors ..
 	})
 }
 
-// In each situation every writer meets every actor, itself included.
+// exhaustPairs has every writer meet every actor, itself included.
+func exhaustPairs(t *testing.T, s *situation, shape shape) {
+	for i, first := range s.actors {
+		for _, second := range s.actors[i:] {
+			switch {
+			case second.lockFree: // readers come first in the list
+			case first.lockFree:
+				exhaust(t, s, shape, s.bounds.withReader, second, first)
+			default:
+				exhaust(t, s, shape, s.bounds.twoWriters, second, first)
+			}
+		}
+	}
+}
+
 func TestPairs(t *testing.T) {
 	for _, s := range situations {
 		t.Run(s.name, func(t *testing.T) {
 			for _, shape := range s.shapes {
-				for i, first := range s.actors {
-					for _, second := range s.actors[i:] {
-						switch {
-						case second.lockFree: // readers come first in the list
-						case first.lockFree:
-							exhaust(t, s, shape, s.bounds.withReader, second, first)
-						default:
-							exhaust(t, s, shape, s.bounds.twoWriters, second, first)
-						}
-					}
-				}
+				exhaustPairs(t, s, shape)
 			}
 		})
+	}
+}
+
+// The map's own hash of a word has probes of its own. These situations do not
+// depend on which keys share a bin.
+func TestPairsOfScalarKeys(t *testing.T) {
+	for _, s := range []*situation{firstUse, slotReuse, grow} {
+		t.Run(s.name, func(t *testing.T) { exhaustPairs(t, s, scalars) })
 	}
 }
 

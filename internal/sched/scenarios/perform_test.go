@@ -15,7 +15,7 @@ var errOnPurpose = errors.New("on purpose")
 
 const callbackRuns = "a callback runs"
 
-func (w *world[V]) perform(ops []op) {
+func (w *world[K, V]) perform(ops []op) {
 	for _, o := range ops {
 		switch o.kind {
 		case kindCancel:
@@ -45,7 +45,7 @@ func (w *world[V]) perform(ops []op) {
 }
 
 // performOnKey fills in what the operation saw and left.
-func (w *world[V]) performOnKey(o op, e *event) {
+func (w *world[K, V]) performOnKey(o op, e *event) {
 	m, fresh := w.m, w.fresh()
 	v := encode[V](fresh)
 	compared := func(equal bool, left int16) {
@@ -55,30 +55,30 @@ func (w *world[V]) performOnKey(o op, e *event) {
 	}
 	switch o.kind {
 	case kindLoad:
-		e.saw = decode(m.Load(o.key))
+		e.saw = decode(m.Load(keyOf[K](o.key)))
 	case kindStore:
-		e.saw, e.left = decode(m.Swap(o.key, v)), fresh
+		e.saw, e.left = decode(m.Swap(keyOf[K](o.key), v)), fresh
 	case kindInvalidate:
 		w.detaching = true
-		m.Delete(o.key)
+		m.Delete(keyOf[K](o.key))
 		e.saw, e.left = anything, absent
 	case kindInsert:
 		w.detaching = true
-		m.Insert(func(yield func(int, V) bool) { yield(o.key, v) })
+		m.Insert(func(yield func(K, V) bool) { yield(keyOf[K](o.key), v) })
 		e.saw, e.left = anything, fresh
 	case kindLoadOrStore:
-		actual, loaded := m.LoadOrStore(o.key, v)
+		actual, loaded := m.LoadOrStore(keyOf[K](o.key), v)
 		e.loadedOrStored(decode(actual, true), loaded, fresh)
 	case kindDelete:
-		e.saw, e.left = decode(m.LoadAndDelete(o.key)), absent
+		e.saw, e.left = decode(m.LoadAndDelete(keyOf[K](o.key))), absent
 	case kindCompareAndSwap:
 		e.saw = max(w.start[o.key], 1)
-		compared(m.CompareAndSwap(o.key, encode[V](e.saw), v), fresh)
+		compared(m.CompareAndSwap(keyOf[K](o.key), encode[V](e.saw), v), fresh)
 	case kindCompareAndDelete:
 		e.saw = max(w.start[o.key], 1)
-		compared(m.CompareAndDelete(o.key, encode[V](e.saw)), absent)
+		compared(m.CompareAndDelete(keyOf[K](o.key), encode[V](e.saw)), absent)
 	case kindMerge:
-		e.left = decode(m.Merge(o.key, v, func(old, v V) V {
+		e.left = decode(m.Merge(keyOf[K](o.key), v, func(old, v V) V {
 			sched.RequireDrained(callbackRuns)
 			e.saw = decode(old, true)
 			return v
@@ -101,10 +101,10 @@ func (e *event) loadedOrStored(actual int16, loaded bool, offered int16) {
 	}
 }
 
-func (w *world[V]) compute(o op, e *event, v V) {
+func (w *world[K, V]) compute(o op, e *event, v V) {
 	defer recoverOnPurpose()
 	calls := 0
-	e.left = decode(w.m.Compute(o.key, func(old V, loaded bool) (V, chm.Op) {
+	e.left = decode(w.m.Compute(keyOf[K](o.key), func(old V, loaded bool) (V, chm.Op) {
 		sched.RequireDrained(callbackRuns)
 		if calls++; calls > 1 {
 			sched.Failf("Compute called back twice")
@@ -128,14 +128,14 @@ func recoverOnPurpose() {
 }
 
 // performTake records the entry that was chosen or, if none was, a miss of each key.
-func (w *world[V]) performTake(o op) {
+func (w *world[K, V]) performTake(o op) {
 	e, take := event{operation: string(o.kind), left: unchanged}, w.m.Random
 	if o.kind == kindPop {
 		take = w.m.Pop
 	}
 	e.span = sched.Time(func() {
 		key, v, ok := take()
-		e.key, e.saw = key, decode(v, ok)
+		e.key, e.saw = numberOf(key), decode(v, ok)
 	})
 	keys := w.keys
 	if e.saw != absent {
@@ -149,15 +149,16 @@ func (w *world[V]) performTake(o op) {
 }
 
 // performBulk records an event for each key, a miss for those not visited.
-func (w *world[V]) performBulk(o op) {
+func (w *world[K, V]) performBulk(o op) {
 	var saw, left contents
 	var keys []int
-	visit := func(key int, v V) {
+	visit := func(k K, v V) (key int) {
 		sched.RequireDrained(callbackRuns)
 		if saw == (contents{}) {
 			w.perform(o.inside)
 		}
-		saw.add(key, decode(v, true))
+		saw.add(numberOf(k), decode(v, true))
+		return numberOf(k)
 	}
 	span := sched.Time(func() {
 		switch o.kind {
@@ -170,19 +171,24 @@ func (w *world[V]) performBulk(o op) {
 		case kindLoadMany:
 			keys = w.asked
 			values, found := make([]V, len(keys)), make([]bool, len(keys))
-			w.m.LoadMany(keys, values, found)
+			asked := make([]K, len(keys))
+			for i, key := range keys {
+				asked[i] = keyOf[K](key)
+			}
+			w.m.LoadMany(asked, values, found)
 			for i, key := range keys {
 				saw[key] = decode(values[i], found[i])
 			}
 		case kindUpdateAll:
-			w.m.UpdateAll(func(key int, v V) V {
-				visit(key, v)
+			w.m.UpdateAll(func(k K, v V) V {
+				key := visit(k, v)
 				left[key] = w.fresh()
 				return encode[V](left[key])
 			})
 		default:
-			w.m.DeleteFunc(func(key int, v V) bool {
-				if visit(key, v); o.key != noKey && key != o.key {
+			w.m.DeleteFunc(func(k K, v V) bool {
+				key := visit(k, v)
+				if o.key != noKey && key != o.key {
 					left[key] = saw[key]
 				}
 				return left[key] == absent
@@ -213,7 +219,7 @@ type steppedContext struct {
 	ended seam.Bool
 }
 
-func (w *world[V]) context() *steppedContext {
+func (w *world[K, V]) context() *steppedContext {
 	if w.ctx == nil {
 		ctx, end := context.WithCancel(context.Background())
 		w.ctx = &steppedContext{Context: ctx, end: end}

@@ -23,7 +23,7 @@ import (
 type word = [1]int
 
 func newWordMap() *chm.HashedMap[int, word] {
-	return chm.NewHashed[int, word](ownTags, chm.WithCapacity(2*entriesPerBin))
+	return chm.NewHashed[int, word](chm.Hasher[int]{Hash: func(key int, _ uint64) uint64 { return uint64(key) }}, chm.WithCapacity(2*entriesPerBin))
 }
 
 // startWaiter runs f on a new thread, and returns once that many threads wait.

@@ -25,13 +25,50 @@ const keyLimit = 0x80
 // entriesPerBin is the load at which a table doubles, with tiny thresholds.
 const entriesPerBin = 2
 
-var (
-	ownTags = chm.Hasher[int]{Hash: func(key int, _ uint64) uint64 { return uint64(key+key>>4+2)<<56 | uint64(key&15) }}
-	// Under oneTag a reused slot gets its old tag back, and trees need Compare.
-	oneTag = chm.Hasher[int]{Hash: func(key int, _ uint64) uint64 { return uint64(key & 15) }, Compare: cmp.Compare[int]}
-)
+// key holds a key's number, and perhaps its complement, so that a torn one is no key.
+// With a user's hash, writes of an array of two go through the typed probe, and
+// those of a scalar through the engine's own search.
+type key interface{ [1]int | [2]int32 }
 
-// shape is a type of value and a way to hash. It returns the scenario in which
+func keyOf[K key](n int) (k K) {
+	switch k := any(&k).(type) {
+	case *[1]int:
+		k[0] = n
+	case *[2]int32:
+		k[0], k[1] = int32(n), ^int32(n)
+	}
+	return k
+}
+
+func numberOf[K key](k K) int {
+	if scalar, ok := any(k).([1]int); ok {
+		return scalar[0]
+	}
+	return int(any(k).([2]int32)[0])
+}
+
+// A hashing makes a map with room for that many entries.
+type hashing[K key, V value] func(capacity int) *chm.HashedMap[K, V]
+
+func ownTags[K key, V value](capacity int) *chm.HashedMap[K, V] {
+	return chm.NewHashed[K, V](chm.Hasher[K]{Hash: func(k K, _ uint64) uint64 {
+		n := numberOf(k)
+		return uint64(n+n>>4+2)<<56 | uint64(n&15)
+	}}, chm.WithCapacity(capacity))
+}
+
+// Under oneTag a reused slot gets its old tag back, and trees need Compare.
+func oneTag[K key, V value](capacity int) *chm.HashedMap[K, V] {
+	return chm.NewHashed[K, V](chm.Hasher[K]{
+		Hash:    func(k K, _ uint64) uint64 { return uint64(numberOf(k) & 15) },
+		Compare: func(a, b K) int { return cmp.Compare(numberOf(a), numberOf(b)) },
+	}, chm.WithCapacity(capacity))
+}
+
+// ownHash is the map's own, which puts keys where it likes, but has the shortest probes.
+func ownHash[K key, V value](int) *chm.HashedMap[K, V] { return new(chm.HashedMap[K, V]) }
+
+// shape is a type of key and of value, and a way to hash. It returns the scenario in which
 // the actors start from the situation.
 type shape struct {
 	name     string
@@ -41,12 +78,13 @@ type shape struct {
 // The map overwrites a word in place, a pair through a spare slot, and a large
 // value by way of a box.
 var (
-	words         = shapeOf[[1]int]("word", ownTags)
-	wordsOneTag   = shapeOf[[1]int]("word-one-tag", oneTag)
-	pairs         = shapeOf[[2]int]("pair", ownTags)
-	pairsOneTag   = shapeOf[[2]int]("pair-one-tag", oneTag)
-	boxes         = shapeOf[[13]int]("box", ownTags)
-	boxesOneTag   = shapeOf[[13]int]("box-one-tag", oneTag)
+	words         = shapeOf("word", ownTags[[2]int32, [1]int])
+	wordsOneTag   = shapeOf("word-one-tag", oneTag[[2]int32, [1]int])
+	pairs         = shapeOf("pair", ownTags[[2]int32, [2]int])
+	pairsOneTag   = shapeOf("pair-one-tag", oneTag[[1]int, [2]int])
+	boxes         = shapeOf("box", ownTags[[1]int, [13]int])
+	boxesOneTag   = shapeOf("box-one-tag", oneTag[[1]int, [13]int])
+	scalars       = shapeOf("scalar", ownHash[[1]int, [1]int])
 	allShapes     = []shape{words, wordsOneTag, pairs, pairsOneTag, boxes, boxesOneTag}
 	typicalShapes = []shape{words, pairsOneTag}
 )
@@ -69,8 +107,8 @@ func decode[V value](v V, present bool) int16 {
 }
 
 // world is one run's map, and the record of what was done to it.
-type world[V value] struct {
-	m       *chm.HashedMap[int, V]
+type world[K key, V value] struct {
+	m       *chm.HashedMap[K, V]
 	start   contents
 	history history
 	keys    []int    // all that were present at the start, or have been written since
@@ -86,9 +124,9 @@ type world[V value] struct {
 	ctx     *steppedContext
 }
 
-func shapeOf[V value](name string, hasher chm.Hasher[int]) shape {
+func shapeOf[K key, V value](name string, newMap hashing[K, V]) shape {
 	return shape{name, func(s *situation, actors []actor) {
-		w := &world[V]{m: chm.NewHashed[int, V](hasher, chm.WithCapacity(s.minBins*entriesPerBin))}
+		w := &world[K, V]{m: newMap(s.minBins * entriesPerBin)}
 		w.prepare(s)
 		w.actors, w.running = len(actors), len(actors)
 		for _, a := range actors {
@@ -105,14 +143,14 @@ func shapeOf[V value](name string, hasher chm.Hasher[int]) shape {
 	}}
 }
 
-func (w *world[V]) prepare(s *situation) {
+func (w *world[K, V]) prepare(s *situation) {
 	for _, o := range s.setup {
 		if o.kind == kindDelete {
-			w.m.Delete(o.key)
+			w.m.Delete(keyOf[K](o.key))
 			w.start[o.key] = absent
 		} else {
 			w.start[o.key] = w.fresh()
-			w.m.Store(o.key, encode[V](w.start[o.key]))
+			w.m.Store(keyOf[K](o.key), encode[V](w.start[o.key]))
 		}
 	}
 	for key, value := range w.start {
@@ -127,22 +165,22 @@ func (w *world[V]) prepare(s *situation) {
 }
 
 // fresh returns a value that no other write uses. Its hundreds name the thread.
-func (w *world[V]) fresh() int16 {
+func (w *world[K, V]) fresh() int16 {
 	thread := sched.ThreadID()
 	w.written[thread]++
 	return int16(100*thread) + w.written[thread]
 }
 
-func (w *world[V]) mention(key int) {
+func (w *world[K, V]) mention(key int) {
 	if !slices.Contains(w.keys, key) {
 		w.keys = append(w.keys, key)
 	}
 }
 
 // collect gathers what an iteration yields.
-func collect[V value](all func(func(int, V) bool)) (seen contents) {
+func collect[K key, V value](all func(func(K, V) bool)) (seen contents) {
 	for key, v := range all {
-		seen.add(key, decode(v, true))
+		seen.add(numberOf(key), decode(v, true))
 	}
 	return seen
 }
@@ -154,7 +192,7 @@ func (c *contents) add(key int, value int16) {
 	c[key] = value
 }
 
-func (w *world[V]) check() {
+func (w *world[K, V]) check() {
 	end := collect(w.m.All())
 	w.adoptOrphans()
 	if !w.history.linearizable(&w.start, &end) {
@@ -178,10 +216,10 @@ func (w *world[V]) check() {
 }
 
 // finishResize makes writes that change nothing, each of which must help.
-func (w *world[V]) finishResize(bins int) {
+func (w *world[K, V]) finishResize(bins int) {
 	for range 4 {
 		for range bins {
-			w.m.Compute(0, func(v V, _ bool) (V, chm.Op) { return v, chm.Keep })
+			w.m.Compute(keyOf[K](0), func(v V, _ bool) (V, chm.Op) { return v, chm.Keep })
 		}
 		if !w.m.Stats().Resizing {
 			return
@@ -190,10 +228,10 @@ func (w *world[V]) finishResize(bins int) {
 	sched.Failf("further writes do not finish the resize")
 }
 
-func (w *world[V]) checkAtRest(want *contents) {
+func (w *world[K, V]) checkAtRest(want *contents) {
 	entries := 0
 	for _, key := range w.keys {
-		if got := decode(w.m.Load(key)); got != want[key] {
+		if got := decode(w.m.Load(keyOf[K](key))); got != want[key] {
 			sched.Failf("at rest, Load finds %d for key %#02x, and Range found %v", got, key, *want)
 		}
 		if want[key] != absent {
