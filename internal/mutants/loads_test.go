@@ -14,9 +14,8 @@ var loadMutants = []mutant{
 			`func (w *Word) Advance() { seam.InitUint64(&w.bits, w.bits.Load()+oneVersion) }`},
 	}},
 	{"Delete looks at the bin before the loads", scenarios, "TestLoadsAreDetached", []edit{
-		{"chm/internal/engine/write.go", `loading := m.find(&c, types, key, out, policy)`,
-			`m.find(&c, types, key, out, Ignore)
-			loading := c.table != nil && c.table.Shared.gen.loads.Load() != nil && c.mayBeLoading()`},
+		{"chm/internal/engine/write.go", `loading := m.find(&c, types, key, out, policy); c.Entry == nil && !loading`,
+			`m.find(&c, types, key, out, Ignore); c.Entry == nil && (c.table == nil || c.table.Shared.gen.loads.Load() == nil || !c.mayBeLoading())`},
 	}},
 	{"load leaves the table before its value is stored", scenarios, "TestLoadsAreDetached", []edit{
 		{engineLoader, `defer l.End(nil).Wake()`, ``},
@@ -38,7 +37,14 @@ var loadMutants = []mutant{
 		{engineLoads, `if current && !queued {`, `if !queued {`},
 	}},
 	{"load follows another in a cleared generation", scenarios, "TestLoadsAreDetached", []edit{
-		{engineLoader, `case m.currentLoads() != table:`, `case false:`},
+		{engineLoader, `if !joined && m.currentLoads() == table {`, `if !joined {`},
+		{engineLoader, `if m.isIdle(table, hash) {`, `if table.Idle(hash) {`},
+	}},
+	{"quick insert follows a load in a cleared generation", scenarios, "TestLoadsAreDetached", []edit{
+		{engineLoads, `table.Idle(hash) && m.currentLoads() == table`, `table.Idle(hash)`},
+	}},
+	{"load is in neither place while it moves to the chains", scenarios, "TestLoadsAreDetached", []edit{
+		{"chm/internal/loads/table.go", `s.thin.Load() == nil && s.count.Load() == 0`, `s.count.Load() == 0 && s.thin.Load() == nil`},
 	}},
 	{"load is lost in a resize", scenarios, "TestLoadsSurviveChangesToTheirBin", []edit{
 		{engineLoader, `h != nil && c.TryLock(h) || c.lockBin() { break }`, `h == nil || !c.TryLock(h) { return false }; break`},
@@ -62,7 +68,7 @@ var loadMutants = []mutant{
 		{loadsQueue, `if q.interested > 0 {`, `if false {`},
 	}},
 	{"woken writer has no turn", scenarios, "TestWaitingWriterGoesBeforeLaterLoads", []edit{
-		{loadsQueue, `if next != nil && w.wait.GiveWay == nil {`, `if false {`},
+		{loadsQueue, `if next != nil && w.role == writer {`, `if false {`},
 	}},
 	{"heir that leaves keeps its turn", scenarios, "TestCallersLeave", []edit{
 		{engineLoader, `defer turn.Abandon()`, ``},

@@ -80,11 +80,11 @@ func TestTableOutgrowsATraversal(t *testing.T) {
 
 // The writer outgrows the next table too, while the callback holds the resize up.
 func TestResizeCatchesUpAfterACallback(t *testing.T) {
-	stores, _ := grownTo(6)
-	exhaustCasts(t,
-		in(splitOverflow, 1, writer(toggle(0x03, stall)), writer(each(store, 0x00, 0x02, 0x04, 0x06, 0x08, 0x0a, 0x0c, 0x0e, 0x10, 0x12, 0x14, 0x16)...)),
-		in(grow, 1, writer(stores...), writer(store(0x02))),
-	)
+	var evenKeys []int
+	for key := 0; key < 40; key += 2 {
+		evenKeys = append(evenKeys, key)
+	}
+	exhaust(t, emptyBin, words, 1, writer(toggle(0x01, stall)), writer(each(store, evenKeys...)...))
 }
 
 func TestPopAndRandom(t *testing.T) {

@@ -117,6 +117,7 @@ func TestLoadsAreDetached(t *testing.T) {
 		in(oneKey, 3, writer(loader(k, clearAll)), writer(loader(k))),
 		in(oneKey, 3, writer(loader(k, clearAll)), writer(kindLoadOrStore.of(k))),
 		in(oneKey, 2, writer(failing(k)), writer(loader(k)), writer(invalidate(k))),
+		in(oneKey, 2, writer(loader(k)), writer(invalidate(k)), writer(del(k))),
 		// None of these waits for the loader, which waits for them.
 		in(oneKey, 3, writer(loader(k, stall)), writer(invalidate(k), kindInsert.of(k), clearAll)),
 		in(oneKey, 3, writer(loader(k, invalidate(k), stall)), writer(store(k))),
