@@ -1,5 +1,5 @@
 // Package monitor is the slow path of every lock that lives in a mark word: the
-// bins of a map and the monitors of package monitorcore.
+// bins of a map, the keys of chm.Locks and the monitors of package monitorcore.
 //
 //	mark word   64 bits, of which the top four are the lock
 //	claim       what a goroutine adds to the word to take the lock
