@@ -1,151 +1,165 @@
 package mutants
 
+import "slices"
+
 const scenarios = "internal/sched/scenarios"
 
-var mapMutants = []mutant{
-	{"no second look", scenarios, "TestPairs/slot-reuse", []edit{
-		{"chm/node.go", `uint64(h.tags()^seen)|uint64(h.lock.Load()^mark) == 0`, `true`},
-	}},
-	{"second look skips the tags", scenarios, "TestPairs/slot-reuse", []edit{
-		{"chm/node.go", `n.tags() == seen && h.lock.Unchanged(mark)`, `h.lock.Unchanged(mark)`},
-	}},
-	{"traversal skips the second look", scenarios, "TestPairs/slot-reuse", []edit{
-		{"chm/batch.go", `h.tags() != seen`, `false`},
-	}},
-	{"second look skips the version", scenarios, "TestPairs/slot-reuse", []edit{
-		{"chm/node.go", `n.tags() == seen && h.lock.Unchanged(mark)`, `n.tags() == seen`},
-	}},
-	{"second look loads the version first", scenarios, "TestSlotIsReusedUnderALoad", []edit{
-		{"chm/node.go", `uint64(h.tags()^seen)|uint64(h.lock.Load()^mark)`, `uint64(h.lock.Load()^mark)|uint64(h.tags()^seen)`},
-	}},
-	{"second look at an overflow loads the version first", scenarios, "TestSlotIsReusedUnderALoad", []edit{
-		{"chm/node.go", `n.tags() == seen && h.lock.Unchanged(mark)`, `h.lock.Unchanged(mark) && n.tags() == seen`},
-	}},
-	{"reader waits for the lock", scenarios, "TestPairs/one-key", []edit{
-		{"chm/node.go", `return n.tags() == seen &&`, `return !h.lock.Load().Locked() && n.tags() == seen &&`},
-	}},
-	{"miss skips the bin", scenarios, "TestPairs/grow", []edit{
-		{"chm/node.go", `h.lock.Unchanged(mark) && b.Load() == h`, `h.lock.Unchanged(mark)`},
-	}},
-	{"quick miss skips the bin", scenarios, "TestPairs/grow", []edit{
-		{"chm/find.go", `if b.Load() == h {`, `if true {`},
-	}},
-	{"miss skips the version", scenarios, "TestPairs/split-overflow", []edit{
-		{"chm/node.go", `h.lock.Unchanged(mark) && b.Load() == h`, `b.Load() == h`},
-	}},
-	{"unlinked node loses its next", scenarios, "TestPairs/overflow", []edit{
-		{"chm/node.go", `prev.next.Store(n.next.Load())`, `prev.next.Store(n.next.Swap(nil)); n = prev`},
-	}},
-	{"empty bin filled without a CAS", scenarios, "TestPairs/empty-bin", []edit{
-		{"chm/write.go", `if !c.bin().CompareAndSwap(nil, h) {`, `if c.bin().Store(h); false {`},
-	}},
-	{"home claimed without a CAS", scenarios, "TestPairs/empty-bin", []edit{
-		{"chm/slab.go", `if home.metaWord.CompareAndSwap(0, uint64(metaClaimed)) {`, `if home.meta() == 0 { home.setMeta(metaClaimed)`},
-	}},
-	{"loser of a fill keeps its entry", scenarios, "TestPairs/empty-bin", []edit{
-		{"chm/write.go", `withdraw[K, V](&h.node, only(0))`, ``},
-	}},
-	{"first table stored without a CAS", scenarios, "TestPairs/first-use", []edit{
-		{"chm/generation.go", `if !m.root.CompareAndSwap(nil, t) {`, `if m.root.Store(t); false {`},
-	}},
-	{"no head recheck after locking", scenarios, "TestPairs/treeify", []edit{
-		{"chm/cursor.go", `if b.Load() != h {`, `if false {`},
-	}},
-	{"no head recheck in an upgrade", scenarios, "TestPairs/untreeify", []edit{
-		{"chm/cursor.go", `c.bin().Load() == c.head &&`, ``},
-	}},
-	{"no version advance after a delete", scenarios, "TestPairs/slot-reuse", []edit{
-		{"chm/write.go", `c.head.lock.UnlockAdvance() } t := c.table`, `c.head.lock.Unlock() }; t := c.table`},
-	}},
-	{"no version advance after an overwrite", scenarios, "TestPairs/slot-reuse", []edit{
-		{"chm/write.go", `c.head.lock.UnlockAdvance() } if`, `c.head.lock.Unlock() }; if`},
-	}},
-	{"value not reread under the lock", scenarios, "TestPairs/one-key", []edit{
-		{"chm/write.go", `return entryAt[K, V](c.node, c.slot).value`, `return found`},
+const (
+	typedLoad    = "chm/internal/typed/load.go"
+	typedLocate  = "chm/internal/typed/locate.go"
+	binBatch     = "chm/internal/bin/batch.go"
+	binCursor    = "chm/internal/bin/cursor.go"
+	binFind      = "chm/internal/bin/find.go"
+	binLayout    = "chm/internal/bin/layout.go"
+	binMove      = "chm/internal/bin/move.go"
+	binNode      = "chm/internal/bin/node.go"
+	binPlace     = "chm/internal/bin/place.go"
+	binTree      = "chm/internal/bin/tree.go"
+	binWrite     = "chm/internal/bin/write.go"
+	engineMover  = "chm/internal/engine/mover.go"
+	engineResize = "chm/internal/engine/resize.go"
+	engineWrite  = "chm/internal/engine/write.go"
+
+	fullSecondLook = `Tags(seam.Reload(&n.tagWord)) == seen && h.lock.Unchanged(mark)`
+	// anyLevel is whatever level the mark has, so that a test of it always passes.
+	anyLevel = `bin.Level(mark.Label()&^0xffff)`
+)
+
+// ofMap is a mutant of one edit, which one of the map's scenarios must catch.
+func ofMap(name, test, file, old, replacement string) mutant {
+	return mutant{name, scenarios, test, []edit{{file, old, replacement}}}
+}
+
+var mapMutants = slices.Concat(readMutants, labelMutants, writeMutants, resizeMutants, traversalMutants)
+
+var readMutants = []mutant{
+	ofMap("first look keeps the lock bit", "TestPairs/slot-reuse", "chm/internal/bin/probe.go", `&^ binlock.Held`, ``),
+	ofMap("quick hit skips the second look", "TestPairs/slot-reuse", typedLoad, `if !bin.SecondLook(h, mark) {`, `if false {`),
+	ofMap("quick miss skips the second look", "TestPairs/grow", typedLoad, `if bin.SecondLook(h, mark) {`, `if true {`),
+	ofMap("quick miss in a chain skips the second look", "TestPairs/split-overflow", typedLoad, `&& bin.SecondLook(h, mark)`, ``),
+	ofMap("Locate compares a key before its second look", "TestEqualSeesOnlyWholeKeys", typedLocate,
+		`case !bin.SecondLook(h, mark):`, `case false:`),
+	ofMap("Delete's miss skips the second look", "TestPairs/grow", engineWrite, `&& bin.SecondLook(at.Head, at.Mark)`, ``),
+	ofMap("full search skips the second look", "TestSlotIsReusedUnderALoad", binFind, `if !h.intact(mark, n, seen) {`, `if false {`),
+	ofMap("full second look skips the tags", "TestSlotIsReusedUnderALoad", binNode, fullSecondLook, `h.lock.Unchanged(mark)`),
+	ofMap("full second look skips the version", "TestSlotIsReusedUnderALoad", binNode, fullSecondLook, `n.tags() == seen`),
+	ofMap("full second look loads the version first", "TestSlotIsReusedUnderALoad", binNode,
+		fullSecondLook, `h.lock.Unchanged(mark) && n.tags() == seen`),
+	ofMap("reader waits for the lock", "TestPairs/one-key", binNode, fullSecondLook, `!h.lock.Load().Locked() && `+fullSecondLook),
+	ofMap("full miss skips the bin", "TestPairs/grow", binFind, `&& b.Load() == c.Head`, ``),
+	ofMap("full miss skips the version", "TestReadersBesideACompaction", binFind, `c.Head.lock.Unchanged(c.Mark) &&`, ``),
+	ofMap("Random skips the second look", "TestPopAndRandom", binFind, `return h.intact(mark, n, seen)`, `_ = mark; return true`),
+}
+
+var labelMutants = []mutant{
+	ofMap("quick miss skips the level", "TestPairs/grow", typedLoad,
+		`bin.Confines(mark, t.Shared.Level, tag)`, `bin.Confines(mark, `+anyLevel+`, tag)`),
+	ofMap("quick miss in a chain skips the level", "TestPairs/grow", typedLoad,
+		`bin.ServesChain(mark, t.Shared.Level)`, `bin.ServesChain(mark, `+anyLevel+`)`),
+	ofMap("quick miss skips the summary", "TestPairs/overflow", typedLoad,
+		`bin.Confines(mark, t.Shared.Level, tag)`, `bin.Serves(mark, t.Shared.Level)`),
+	ofMap("quick miss takes a tree for a chain", "TestPairs/untreeify", typedLoad, `bin.ServesChain(`, `bin.Serves(`),
+	ofMap("Locate skips the level", "TestPairs/half-shrunk", typedLocate,
+		`bin.ServesChain(mark, t.Shared.Level)`, `bin.ServesChain(mark, `+anyLevel+`)`),
+	ofMap("Locate skips the summary", "TestPairs/overflow", typedLocate,
+		`bin.Confines(mark, t.Shared.Level, tag)`, `bin.Serves(mark, t.Shared.Level)`),
+	ofMap("Locate takes a tree for a chain", "TestPairs/untreeify", typedLocate, `bin.ServesChain(`, `bin.Serves(`),
+	ofMap("cursor skips the level", "TestPairs/half-shrunk", binCursor, `if !Serves(c.Mark, c.Scheme.Level) {`, `if false {`),
+	ofMap("cursor skips the summary", "TestPairs/overflow", binFind, `Confines(c.Mark, c.Scheme.Level, tag)`, `Serves(c.Mark, c.Scheme.Level)`),
+	ofMap("copy of a chain skips the level", "TestPairs/grow", binBatch, `if !Serves(mark, level) {`, `if false {`),
+	ofMap("sweep passes a bare head of any level", "TestPairs/shrink", binNode, `Level(mark.Label()) == level`, `mark.Label()&wholeSummary == 0`),
+	ofMap("overflow entry is not in the summary", "TestPairs/overflow", binWrite,
+		`TagOf(c.Hash), entry) c.relabel()`, `TagOf(c.Hash), entry); c.moved()`),
+	ofMap("tree is not in the summary", "TestPairs/treeify", binWrite, `c.insertInTree(entry) c.relabel()`, `c.insertInTree(entry); c.moved()`),
+	ofMap("filled bin gets no label", "TestPairs/empty-bin", binCursor, `filledBin.Hit() c.relabel()`, ``),
+	ofMap("split head keeps its level", "TestPairs/grow", binMove, `h.labelAt(next.Level)) for`, `h.labelAt(c.Scheme.Level)); for`),
+	ofMap("retired head keeps its level", "TestPairs/half-shrunk", binMove, `h.lock.Relabelling(0)`, `h.labelAt(c.Scheme.Level)`),
+	// A quick hit reads no label, so a head that serves no table must have no entries.
+	ofMap("retired head keeps its entries", "TestPairs/half-shrunk", binMove, `c.Scheme.Layout.withdraw(&h.Node, h.tags().used())`, ``),
+	ofMap("retired head keeps its overflow", "TestPairs/half-shrunk", binMove, `h.next.Store(nil)`, ``),
+}
+
+var writeMutants = []mutant{
+	ofMap("first table stored without a CAS", "TestPairs/first-use", "chm/internal/engine/map.go",
+		`m.root.CompareAndSwap(nil, t) {`, `func() bool { m.root.Store(t); return true }() {`),
+	ofMap("empty bin filled without a CAS", "TestResizeMeetsAChangedBin", binCursor,
+		`case b.CompareAndSwap(nil, h):`, `case now == nil: b.Store(h)`),
+	ofMap("home claimed without its lock", "TestPairs/empty-bin", "chm/internal/engine/cursor.go",
+		`h = headFor(c.table, c.Hash)`, `h = headFor(c.table, c.Hash); h.Lock().InitLocked(); if c.Adopt(b, h) { return true }; continue`),
+	ofMap("no head recheck after locking", "TestPairs/grow", binCursor, `case now == h:`, `case now != nil:`),
+	ofMap("place is locked though its mark has changed", "TestPairs/slot-reuse", binPlace, `TryLockAt(p.Mark)`, `TryLock()`),
+	ofMap("no advance after a quick insert", "TestBlindWrites/slot-reuse", binPlace, `unlock(s.Layout, binlock.Advancing)`, `unlock(s.Layout, 0)`),
+	ofMap("no advance after a quick overwrite", "TestBlindWrites/slot-reuse", binPlace, `unlock(l, binlock.Advancing)`, `unlock(l, 0)`),
+	ofMap("no advance after a quick delete", "TestPairs/slot-reuse", binPlace, `release := binlock.Advancing`, `var release binlock.Release`),
+	ofMap("no advance after a cursor's insert", "TestPairs/empty-bin", binWrite, `c.moved() l.add(`, `l.add(`),
+	ofMap("no advance after a cursor's overwrite", "TestPairs/slot-reuse", binWrite, `c.moved() l.replaceViaSpare(`, `l.replaceViaSpare(`),
+	ofMap("no advance after a cursor's delete", "TestPairs/one-key", binWrite, `if c.moved(); c.Node`, `if c.Node`),
+	ofMap("no advance between a sweep's callbacks", "TestPairs/slot-reuse", "chm/internal/bin/sweep.go", `c.Head.advance()`, ``),
+	ofMap("value not compared again under the lock", "TestPairs/one-key", "chm/internal/typed/typed.go",
+		`&& any((*Entry[K, V])(c.Entry).Value) == any(want)`, ``),
+	{"deleted value read before the lock", scenarios, "TestPairs/one-key", []edit{
+		{engineWrite, `l.Entries.Copy(out, at.Entry(l))`, `_ = l`},
+		{engineWrite, `if at.Node == nil || !at.TryLock() {`,
+			`if at.Node != nil { t.Shared.Layout.Entries.Copy(out, at.Entry(t.Shared.Layout)) }; if at.Node == nil || !at.TryLock() {`},
 	}},
 	{"tag published before the slot", scenarios, "TestPairs/slot-reuse", []edit{
-		{"chm/write.go", `fillSlot(n, slot, key, value) n.publish(n.tags().with(slot, tag))`, `n.publish(n.tags().with(slot, tag)); fillSlot(n, slot, key, value)`},
+		{binLayout, `n.publish(n.tags().with(i, tag))`, ``},
+		{binLayout, `tag uint64, entry unsafe.Pointer) {`, `tag uint64, entry unsafe.Pointer) { n.publish(n.tags().with(i, tag))`},
 	}},
-	{"slot cleared before the tag", scenarios, "TestPairs/one-key", []edit{
-		{"chm/write.go", `n.publish(n.tags().without(only(c.slot))) clearSlot[K, V](n, c.slot)`, `clearSlot[K, V](n, c.slot); n.publish(n.tags().without(only(c.slot)))`},
-	}},
-	{"deleted slot not cleared", scenarios, "TestPairs/one-key", []edit{
-		{"chm/write.go", `clearSlot[K, V](n, c.slot)`, ``},
-	}},
+	ofMap("slot cleared before the tag", "TestPairs/one-key", binLayout, `n.publish(n.tags().without(slots))`, `defer n.publish(n.tags().without(slots))`),
+	ofMap("deleted slot not cleared", "TestPairs/one-key", binLayout, `l.Slots.Clear(l.slot(n, 0), slots)`, ``),
 	{"wide value overwritten in place", scenarios, "TestPairs/one-key", []edit{
-		{"chm/write.go", `return unsafe.Sizeof(value) <= wordSize && !t.Shared.spare`, `return unsafe.Sizeof(value) > 0`},
+		{binLayout, `= !scalar, value.Size()`, `= !scalar && l.Boxed, value.Size()`},
+		{binWrite, `case size == 1:`, `case size > 8: l.Entries.Copy(old, entry); case size == 1:`},
 	}},
-	{"tags swapped in two stores", scenarios, "TestPairs/one-key", []edit{
-		{"chm/write.go", `fillSlot(n, spare, key, value)`, `fillSlot(n, spare, key, value); n.publish(seen.without(only(slot)))`},
-	}},
-	{"overflow entry has no detour", scenarios, "TestPairs/overflow", []edit{
-		{"chm/write.go", `h.setMeta(h.meta() | detourOf(tagOf(c.hash)))`, ``},
-	}},
-	{"panic keeps the lock", scenarios, "TestPairs/empty-bin", []edit{
-		{"chm/cursor.go", `c.head.lock.UnlockAdvance()`, ``},
-	}},
-	{"split forwards before it fills", scenarios, "TestPairs/grow", []edit{
-		{"chm/move.go", `h.setMeta(h.meta() | metaSplitting)`, `h.setMeta(h.meta() | metaSplitting); mv.from.Bin(low.Index).Store(marker)`},
-	}},
+	ofMap("tags swapped in two stores", "TestPairs/one-key", binWrite,
+		`n.publish(seen.without(only(slot)).with(`, `n.publish(seen.without(only(slot))); n.publish(seen.without(only(slot)).with(`),
+	ofMap("unlinked node loses its next", "TestPairs/overflow", binNode, `prev.next.Store(n.next.Load())`, `prev.next.Store(n.next.Swap(nil)); n = prev`),
+	ofMap("treeify in two stores", "TestPairs/treeify", binTree, `c.Head.next.Store(newTreeNode(t))`, `c.Head.next.Store(nil); c.Head.next.Store(newTreeNode(t))`),
+	ofMap("untreeify in two stores", "TestPairs/untreeify", binTree, `untreeified.Hit()`, `c.Head.next.Store(nil)`),
+	ofMap("panic keeps the lock", "TestPairs/empty-bin", binCursor, `c.Leave() c.Unlock()`, `c.Leave()`),
+}
+
+var resizeMutants = []mutant{
+	ofMap("split forwards before it fills", "TestPairs/grow", binMove, `var targets [MaxWays]*Head`, `var targets [MaxWays]*Head; b.Store(forwardingNode)`),
 	{"split withdraws before it forwards", scenarios, "TestPairs/grow", []edit{
-		{"chm/move.go", `mv.from.Bin(low.Index).Store(marker) withdraw[K, V](&h.node, leaving)`, `withdraw[K, V](&h.node, leaving); mv.from.Bin(low.Index).Store(marker)`},
+		{binMove, `b.Store(forwardingNode) l.withdraw(`, `l.withdraw(`},
+		{binMove, `if p.overflow != nil { // Pull`, `b.Store(forwardingNode); if p.overflow != nil { // Pull`},
 	}},
-	{"split is not flagged", scenarios, "TestPairs/grow", []edit{
-		{"chm/move.go", `h.setMeta(h.meta() | metaSplitting)`, ``},
+	ofMap("new heads are unlocked too early", "TestOverwriteOfABoxThatIsMoving", binMove, `b.Store(forwardingNode) l.withdraw(`,
+		`for i, t := range targets { if t != nil { t.lock.Unlock(t.labelAt(next.Level)); targets[i] = nil } }
+		b.Store(forwardingNode); l.withdraw(`),
+	ofMap("no advance before compaction", "TestReadersBesideACompaction", binMove, `compactedOverflow.Hit() h.advance()`, ``),
+	ofMap("no advance after compaction", "TestReadersBesideACompaction", binMove, `h.advance() staying.finish(next)`, `staying.finish(next)`),
+	ofMap("fourfold split fills two bins", "TestTableCatchesUpFourfold", binMove, `way < ways; way++`, `way < 2; way++`),
+	ofMap("merge forwards before it fills", "TestPairs/shrink", binMove,
+		`target.head = place()`, `bins[0].Store(forwardingNode); bins[1].Store(forwardingNode); target.head = place()`),
+	{"merged head is unlocked too early", scenarios, "TestMergedBinIsWrittenAtOnce", []edit{
+		{binMove, `target.head.lock.Unlock(target.head.labelAt(next.Level))`, ``},
+		{binMove, `target.finish(next)`, `target.finish(next); target.head.lock.Unlock(target.head.labelAt(next.Level))`},
 	}},
-	{"high head is live too early", scenarios, "TestOverwriteOfABoxThatIsMoving", []edit{
-		{"chm/move.go", `upper.head.lock.InitLocked()`, ``},
-		{"chm/move.go", `upper.head.lock.Unlock()`, ``},
-	}},
-	{"no advance before compaction", scenarios, "TestPairs/split-overflow", []edit{
-		{"chm/move.go", `compactedOverflow.Hit() h.advance()`, ``},
-	}},
-	{"no advance after compaction", scenarios, "TestPairs/split-overflow", []edit{
-		{"chm/move.go", `h.advance() h.next.Store(lower.rest)`, `h.next.Store(lower.rest)`},
-	}},
-	{"merge forwards before it fills", scenarios, "TestPairs/shrink", []edit{
-		{"chm/move.go", `mv.to.Bin(i).Store(merged)`, `defer mv.to.Bin(i).Store(merged)`},
-	}},
-	{"empty bin forwarded without a CAS", scenarios, "TestResizeMeetsAChangedBin", []edit{
-		{"chm/move.go", `return b.CompareAndSwap(nil, marker)`, `b.Store(marker); return true`},
-	}},
-	{"mover skips the head recheck", scenarios, "TestResizeMeetsAChangedBin", []edit{
-		{"chm/move.go", `if b.Load() != h {`, `if false {`},
-	}},
-	{"mover waits for the lock", scenarios, "TestResizeMeetsACallback", []edit{
-		{"chm/move.go", `if !h.lock.TryLock() {`, `if h.lock.Lock(); false {`},
-	}},
-	{"busy bin is not retried", scenarios, "TestPairs/grow", []edit{
-		{"forwarding/resize.go", `r.giveBack(&span{from: unit, to: unit + 1})`, ``},
-	}},
-	{"resize begun without a CAS", scenarios, "TestPairs/grow", []edit{
-		{"forwarding/resize.go", `if !t.resize.CompareAndSwap(nil, r) {`, `if t.resize.Store(r); false {`},
-	}},
-	{"finisher skips the threshold", scenarios, "TestResizeMeetsACallback", []edit{
-		{"chm/resize.go", `progressed = true`, `return true`},
-	}},
-	{"resize undoes a Clear", scenarios, "TestPairs/grow", []edit{
-		{"chm/resize.go", `if !m.root.CompareAndSwap(t, mv.to) {`, `if m.root.Store(mv.to); false {`},
-	}},
-	{"traversal keeps all of a merged bin", scenarios, "TestPairs/shrink", []edit{
-		{"forwarding/part.go", `return t.mask < p.Mask`, `return false`},
-	}},
-	{"copy by tag ignores a split under way", scenarios, "TestReadersBesideACompaction", []edit{
-		{"chm/batch.go", `if h.meta()&metaSplitting != 0 {`, `if false {`},
-	}},
-	{"copy by tag ignores a later split", scenarios, "TestPairs/split-overflow", []edit{
-		{"chm/batch.go", `return from.Load() == h`, `return true`},
-	}},
-	{"reservation stays behind in a split", scenarios, "TestReservationsSurvive", []edit{
-		{"chm/move.go", `upper.rest = copyReservations[K](overflow, high, nil)`, ``},
-	}},
-	{"reservation stays behind in a tree", scenarios, "TestReservationsSurvive", []edit{
-		{"chm/tree.go", `inheritReservations[K](h, c.head, everyHash)`, ``},
-	}},
-	{"no advance after a reservation", scenarios, "TestLoadersOfOneKey", []edit{
-		{"chm/loader.go", `c.head.lock.UnlockAdvance()`, `c.head.lock.Unlock()`},
-	}},
-	{"no advance after a load", scenarios, "TestLoadersOfOneKey", []edit{
-		{"chm/loader.go", `c.head.advance()`, ``},
-	}},
+	ofMap("empty bin forwarded without a CAS", "TestResizeMeetsAChangedBin", engineMover,
+		`return b.CompareAndSwap(nil, mv.forwardingNode)`, `b.Store(mv.forwardingNode); return true`),
+	ofMap("mover waits for the lock", "TestResizeMeetsACallback", engineMover, `return h.Lock().TryLock() &&`, `return new(Cursor).await(h) &&`),
+	ofMap("grown table inherits no homes", "TestPairs/split-tree", engineResize, `inheritSlabs(next, t)`, ``),
+	ofMap("busy bin is not retried", "TestPairs/grow", "forwarding/resize.go", `r.giveBack(&span{from: unit, to: unit + 1})`, ``),
+	ofMap("resize begun without a CAS", "TestPairs/grow", "forwarding/resize.go", `if !t.resize.CompareAndSwap(nil, r) {`, `if t.resize.Store(r); false {`),
+	ofMap("finisher skips the threshold", "TestResizeMeetsACallback", engineResize, `m.finishResize(t, next) continue`, `m.finishResize(t, next); return true`),
+	ofMap("table does not catch up", "TestTableCatchesUpFourfold", engineResize, `catchingUp && moved > 0 {`, `false {`),
+	ofMap("resize undoes a Clear", "TestPairs/grow", engineResize, `case !m.root.CompareAndSwap(t, next):`, `case m.root.Swap(next) != t:`),
+	ofMap("link is cut before the root is swapped", "TestPairs/grow", engineResize,
+		`finishResize(t, next *Table) {`, `finishResize(t, next *Table) { t.Resize().End()`),
+}
+
+var traversalMutants = []mutant{
+	ofMap("copy of a chain skips the second look", "TestPairs/slot-reuse", binBatch, `if !SecondLook(h, mark) {`, `if false {`),
+	ofMap("copy by tag skips the second look", "TestPairs/slot-reuse", binBatch, `if h.intact(mark, n, seen) {`, `if _ = mark; true {`),
+	ofMap("copy by tag ignores a split under way", "TestReadersBesideACompaction", binBatch, `, !Serves(mark, s.Level)`, `, false`),
+	ofMap("copy by tag ignores a compaction", "TestReadersBesideACompaction", binBatch, `changed && moving ||`, ``),
+	ofMap("copy by tag ignores a later split", "TestPairs/split-overflow", binBatch, `|| from.Load() != h`, ``),
+	ofMap("key that came back is copied twice", "TestReadersBesideSeveralWrites", binBatch, `if changed || shared`, `if shared`),
+	ofMap("key that went to the tree is copied twice", "TestKeyMovesToTheTreeUnderATraversal", binBatch,
+		`&& (t == nil || l.position(t, hash, key) < 0)`, ``),
+	ofMap("traversal keeps all of a merged bin", "TestPairs/shrink", "forwarding/part.go", `return t.mask < p.Mask`, `return false`),
+	ofMap("traversal keeps all of a merged tree", "TestPairs/merge-into-tree", binBatch, `w.wanted.Holds(it.hash) {`, `true {`),
 }

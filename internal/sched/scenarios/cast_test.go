@@ -6,6 +6,9 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
+	"github.com/concurrent/concurrent/chm"
 	"github.com/concurrent/concurrent/internal/sched"
 	"github.com/concurrent/concurrent/internal/sched/schedtest"
 )
@@ -130,6 +133,8 @@ func TestSlotIsReusedUnderALoad(t *testing.T) {
 	exhaustCasts(t,
 		in(slotReuse, 4, writer(del(0x00), store(0x00)), reader(load(0x00))),
 		in(overflow, 4, writer(del(0x30), store(0x30)), reader(load(0x30))),
+		// Under one tag this Load meets another key first, and takes the full search.
+		in(slotReuse, 4, writer(del(0x10), store(0x10)), reader(load(0x10))),
 	)
 }
 
@@ -143,4 +148,36 @@ func TestReadersBesideACompaction(t *testing.T) {
 // For a moment a split leaves a box in both halves.
 func TestOverwriteOfABoxThatIsMoving(t *testing.T) {
 	exhaust(t, grow, boxes, 2, writer(store(0x02)), writer(store(0x01)), reader(load(0x01)))
+}
+
+// The merged bin can be reached through bin 3 while readers still use bin 7.
+func TestMergedBinIsWrittenAtOnce(t *testing.T) {
+	exhaust(t, shrink, boxes, 2, writer(store(0x00)), writer(store(0x03)), reader(load(0x03)))
+}
+
+// The traversal copies a key from the head. The key is deleted, another takes its
+// slot, and it comes back in the tree.
+func TestKeyMovesToTheTreeUnderATraversal(t *testing.T) {
+	exhaustCasts(t, in(untreeify, 2, writer(store(0x40), del(0x00), store(0x50), store(0x00)), reader(rangeAll)))
+}
+
+// A callback holds up a resize from 2 bins to 4, and overfills both. Its own end
+// must then take the table to 16 bins, in one step.
+func TestTableCatchesUpFourfold(t *testing.T) {
+	evens := each(store, 0x00, 0x02, 0x04, 0x06, 0x08, 0x0a, 0x0c, 0x0e, 0x10, 0x12, 0x14, 0x16, 0x18, 0x1a)
+	overfilled := *splitOverflow
+	overfilled.after = func(stats chm.Stats) {
+		require.Equal(sched.T, layout{bins: 16}, layout{stats.Bins, stats.TreeBins, stats.Resizing})
+	}
+	exhaustCasts(t,
+		in(&overfilled, 1, writer(toggle(0x03, evens...)), reader(load(0x0c), load(0x1a))),
+		in(&overfilled, 1, writer(toggle(0x03, evens...)), reader(rangeAll)),
+	)
+}
+
+// A torn key could crash a user's Equal, even if its answer were thrown away.
+func TestEqualSeesOnlyWholeKeys(t *testing.T) {
+	for _, other := range []actor{reader(load(0x00)), reader(rangeAll), writer(store(0x00)), writer(del(0x00))} {
+		exhaust(t, slotReuse, checkedKeys, 2, writer(del(0x00), store(0x20)), other)
+	}
 }

@@ -3,6 +3,7 @@
 package scenarios
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/concurrent/concurrent/internal/sched"
@@ -45,6 +46,32 @@ func TestPairs(t *testing.T) {
 func TestPairsOfScalarKeys(t *testing.T) {
 	for _, s := range []*situation{firstUse, slotReuse, grow} {
 		t.Run(s.name, func(t *testing.T) { exhaustPairs(t, s, scalars) })
+	}
+}
+
+// Elsewhere a store is a Swap, whose result can be checked, and which works through
+// a cursor. Store itself goes from lock to unlock without one.
+func TestBlindWrites(t *testing.T) {
+	for _, s := range []*situation{emptyBin, slotReuse, overflow, treeify, grow, splitOverflow, shrink} {
+		blind := *s
+		blind.actors, blind.bounds = nil, bounds{2, min(s.bounds.twoWriters-1, 2)}
+		for _, a := range s.actors {
+			ops := slices.Clone(a.ops)
+			for i := range ops {
+				if ops[i].kind == kindStore {
+					ops[i].kind = kindInsert
+				}
+			}
+			if a.lockFree {
+				blind.actors = append(blind.actors, a)
+			} else if nameOf(ops) != a.name {
+				blind.actors = append(blind.actors, writer(ops...))
+			}
+		}
+		t.Run(s.name, func(t *testing.T) {
+			exhaustPairs(t, &blind, words)
+			exhaustPairs(t, &blind, pairs)
+		})
 	}
 }
 

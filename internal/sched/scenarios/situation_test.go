@@ -22,7 +22,8 @@ type situation struct {
 	shapes  []shape
 	bounds  bounds
 	actors  []actor
-	inspect func(chm.Stats)
+	inspect func(chm.Stats) // after the setup
+	after   func(chm.Stats) // after the actors
 }
 
 // bounds are the preemptions allowed to a pair of actors.
@@ -61,7 +62,7 @@ var (
 			writer(toggle(0x00)), writer(loader(0x00)), writer(clearAll, store(0x00)),
 		},
 	}
-	// The keys are in bin 1, since bin 0 has no home to race for.
+	// Writers race for the home of bin 1.
 	emptyBin = &situation{
 		name: "empty-bin", minBins: 2, want: layout{bins: 2}, shapes: typicalShapes, bounds: bounds{4, 4},
 		actors: []actor{
@@ -157,6 +158,15 @@ var (
 			writer(loader(0x17)), writer(updateAll), writer(clearAll),
 		},
 	}
+	// Bin 3 had an overflow and has been merged, so its home is retired. Others are still to move.
+	halfShrunk = &situation{
+		name: "half-shrunk", setup: shrinking(16, []int{0x03, 0x13, 0x23}, 0x33, 0x03, 0x03),
+		want: layout{bins: 16, resizing: true}, shapes: typicalShapes, bounds: bounds{1, 1},
+		actors: []actor{
+			reader(load(0x03), load(0x33)),
+			writer(store(0x03), load(0x03)), writer(del(0x33), load(0x33)),
+		},
+	}
 	// The last delete begins a shrink of empty bins.
 	emptying = &situation{
 		name: "emptying", setup: shrinking(4, []int{0x01}),
@@ -178,7 +188,7 @@ var (
 
 	situations = []*situation{
 		firstUse, emptyBin, oneKey, slotReuse, overflow, treeify, untreeify,
-		grow, splitOverflow, splitTree, shrink, emptying, mergeIntoTree,
+		grow, splitOverflow, splitTree, shrink, halfShrunk, emptying, mergeIntoTree,
 	}
 )
 

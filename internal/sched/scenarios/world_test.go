@@ -65,6 +65,19 @@ func oneTag[K key, V value](capacity int) *chm.HashedMap[K, V] {
 	}, chm.WithCapacity(capacity))
 }
 
+// ownEqual gives all keys one hash, and fails the run if it is shown a torn or cleared one.
+func ownEqual[K key, V value](capacity int) *chm.HashedMap[K, V] {
+	return chm.NewHashed[K, V](chm.Hasher[K]{
+		Hash: func(K, uint64) uint64 { return 0 },
+		Equal: func(a, b K) bool {
+			if a != keyOf[K](numberOf(a)) || b != keyOf[K](numberOf(b)) {
+				sched.Failf("Equal was given %v and %v", a, b)
+			}
+			return a == b
+		},
+	}, chm.WithCapacity(capacity))
+}
+
 // ownHash is the map's own, which puts keys where it likes, but has the shortest probes.
 func ownHash[K key, V value](int) *chm.HashedMap[K, V] { return new(chm.HashedMap[K, V]) }
 
@@ -85,6 +98,7 @@ var (
 	boxes         = shapeOf("box", ownTags[[1]int, [13]int])
 	boxesOneTag   = shapeOf("box-one-tag", oneTag[[1]int, [13]int])
 	scalars       = shapeOf("scalar", ownHash[[1]int, [1]int])
+	checkedKeys   = shapeOf("own-equal", ownEqual[[2]int32, [1]int])
 	allShapes     = []shape{words, wordsOneTag, pairs, pairsOneTag, boxes, boxesOneTag}
 	typicalShapes = []shape{words, pairsOneTag}
 )
@@ -138,6 +152,9 @@ func shapeOf[K key, V value](name string, newMap hashing[K, V]) shape {
 				w.perform(a.ops)
 				w.running--
 			})
+		}
+		if s.after != nil {
+			sched.Finally(func() { s.after(w.m.Stats()) })
 		}
 		sched.Finally(w.check)
 	}}
