@@ -115,7 +115,7 @@ func (p *split) addOverflow(l *Layout, h *Head, way uint64) builder {
 // Split moves the locked bin b to a table that is ways times as large, puts the
 // ForwardingNode in b, and unlocks. The head stays where it is, which saves copying
 // and allocating: the caller has made it the bin of way 0. For each other way that
-// gets an entry, place gives an unused head, which it has made that way's bin.
+// needs one, place gives an unused head, which it has made that way's bin.
 //
 // All targets are filled before b is forwarded, or a reader that followed would
 // miss a live key. Entries leave the head only after that, so a reader that came
@@ -132,7 +132,9 @@ func (c *Cursor) Split(b *Pointer, forwardingNode *Head, next *Scheme, ways uint
 	var targets [MaxWays]*Head
 	for way := uint64(1); way < ways; way++ {
 		slots := seen.used() & p.routes[0].matching(way)
-		if slots == 0 && !p.overflowGoes(way) {
+		// An empty half stays nil. After a fourfold split so many bins would that
+		// misses would keep mispredicting.
+		if slots == 0 && ways == 2 && !p.overflowGoes(way) {
 			continue
 		}
 		target := place(way)

@@ -33,7 +33,7 @@ func capacityOf(l *bin.Layout, bins int) int {
 	switch size := l.EntrySize; {
 	case testmode.Tiny:
 		halves = 4
-	case bins == 1:
+	case bins <= leapBins:
 		halves = 2 * (limits.HeadSlots - 1)
 	case size <= 16:
 		halves = 13
@@ -46,7 +46,7 @@ func capacityOf(l *bin.Layout, bins int) int {
 	default:
 		halves = 15
 	}
-	if 1 < bins && bins <= roomyBins && !testmode.Tiny {
+	if leapBins < bins && bins <= roomyBins && !testmode.Tiny {
 		halves -= 2
 	}
 	return int(uint(bins) * halves / 2)
