@@ -28,37 +28,52 @@ func HoldsType[P unsafe.Pointer](key P, class Class) bool {
 	return class == ClassInterface && (*(*unsafe.Pointer)(key) == typeAsType || *(*unsafe.Pointer)(key) == typeOfTypes)
 }
 
-// hashAny hashes a key of ClassInterface.
-func hashAny(key any, seed uint64) uint64 {
-	w := words(&key)
-	if w[0] == typeOfTypes {
-		return Word(uint64(uintptr(w[1])), seed)
-	}
-	switch held := key.(type) {
+// hashAny hashes an empty interface.
+func hashAny(key unsafe.Pointer, seed uint64) uint64 {
+	switch held := (*(*any)(key)).(type) {
 	case string:
-		return String(held, seed)
+		if len(held) > maxShort {
+			return long(held, seed)
+		}
+		return Short(held, seed)
 	case int:
 		return Word(uint64(held), seed)
 	}
-	return digestDynamic(key, seed, false)
+	if w := words((*any)(key)); w[0] == typeOfTypes {
+		return Word(uint64(uintptr(w[1])), seed)
+	}
+	return digestDynamic(*(*any)(key), seed, false)
 }
 
-// equalAny is a == b, with the branches that hashAny has just taken.
-func equalAny(a, b any) bool {
-	switch x := a.(type) {
+// equalAny is ==, with the branches that hashAny has just taken on a.
+func equalAny(a, b unsafe.Pointer) bool {
+	switch x := (*(*any)(a)).(type) {
 	case string:
-		y, ok := b.(string)
-		return ok && equalTexts(x, y)
+		y, ok := (*(*any)(b)).(string)
+		if len(x) > maxShort {
+			return ok && x == y
+		}
+		return ok && (a == b || EqualShort(x, y))
 	case int:
-		y, ok := b.(int)
+		y, ok := (*(*any)(b)).(int)
 		return ok && x == y
 	}
-	return a == b
+	return *(*any)(a) == *(*any)(b)
 }
 
-func hashInterface[I any](key unsafe.Pointer, seed uint64) uint64 { return hashAny(*(*I)(key), seed) }
+func hashWithMethods(key unsafe.Pointer, seed uint64) uint64 {
+	if HoldsType(key, ClassInterface) {
+		return Word(uint64((*[2]uintptr)(key)[1]), seed)
+	}
+	return digestDynamic(*(*withMethods)(key), seed, false)
+}
 
-func equalInterfaces[I any](a, b unsafe.Pointer) bool { return equalAny(*(*I)(a), *(*I)(b)) }
+func equalWithMethods(a, b unsafe.Pointer) bool {
+	if HoldsType(a, ClassInterface) {
+		return equalAs[[2]uintptr](a, b)
+	}
+	return equalAs[withMethods](a, b)
+}
 
 // dynamicType describes a type that has been met inside an interface.
 type dynamicType struct {

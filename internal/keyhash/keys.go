@@ -22,6 +22,7 @@ const (
 	ClassOther     Class = iota
 	ClassWord            // plain memory that one aligned load reads: see [Word]
 	ClassPair            // 16 bytes of plain memory: see [Pair]
+	ClassMemory          // an array of plain memory that is short: see [Short]
 	ClassString          // see [IsShort]
 	ClassInterface       // see [HoldsType]
 )
@@ -57,8 +58,8 @@ func analyse(t reflect.Type) *Keys {
 		k.Class, k.Hash, k.Equal = ClassString, hashString, equalStrings
 	case t.Kind() == reflect.Interface:
 		k.Class = ClassInterface
-		if k.Hash, k.Equal = hashInterface[any], equalInterfaces[any]; whole == partInterface {
-			k.Hash, k.Equal = hashInterface[withMethods], equalInterfaces[withMethods]
+		if k.Hash, k.Equal = hashAny, equalAny; whole == partInterface {
+			k.Hash, k.Equal = hashWithMethods, equalWithMethods
 		}
 	case whole == part8:
 		k.Class, k.Hash, k.Equal = ClassWord, hashWord[uint64], equalAs[uint64]
@@ -71,6 +72,7 @@ func analyse(t reflect.Type) *Keys {
 	case t.Size() == 16 && (whole == partMemory || p.twoWords()):
 		k.Class, k.Hash, k.Equal = ClassPair, hashPair, equalAs[[16]byte]
 	case whole == partMemory && t.Size() <= maxShort:
+		k.Class = ClassMemory
 		size := t.Size()
 		k.Hash = func(key unsafe.Pointer, seed uint64) uint64 { return Short(unsafe.String((*byte)(key), size), seed) }
 		k.Equal = func(a, b unsafe.Pointer) bool {

@@ -59,7 +59,7 @@ func TestEachTypeGetsItsClass(t *testing.T) {
 		reflect.TypeFor[[1]string]():            {class: ClassString},
 		reflect.TypeFor[[16]byte]():             {class: ClassPair},
 		reflect.TypeFor[struct{ a, b int64 }](): {class: ClassPair},
-		reflect.TypeFor[[20]byte]():             {},
+		reflect.TypeFor[[20]byte]():             {class: ClassMemory},
 		reflect.TypeFor[padded]():               {},
 		reflect.TypeFor[blank]():                {},
 		reflect.TypeFor[tenant]():               {},
@@ -69,7 +69,7 @@ func TestEachTypeGetsItsClass(t *testing.T) {
 		reflect.TypeFor[struct{ value any }]():  {inexact: true},
 		reflect.TypeFor[reflect.Type]():         {class: ClassInterface, inexact: true},
 		reflect.TypeFor[struct{ _ float64 }]():  {},
-		reflect.TypeFor[[2]struct{ a uint8 }](): {},
+		reflect.TypeFor[[2]struct{ a uint8 }](): {class: ClassMemory},
 	} {
 		assert.Equal(t, want, method{For(typ).Class, For(typ).Inexact}, "%v", typ)
 	}

@@ -119,8 +119,12 @@ func (p *parts) digest(key unsafe.Pointer, seed uint64, second bool) uint64 {
 		switch at := unsafe.Add(key, part.offset); {
 		case part.kind == part8:
 			word = *(*uint64)(at)
-		case part.kind <= part4:
-			word = WordAt(at, part.size)
+		case part.kind == part4:
+			word = WordAt(at, 4)
+		case part.kind == part2:
+			word = WordAt(at, 2)
+		case part.kind == part1:
+			word = WordAt(at, 1)
 		case part.kind == partString && !second && len(*(*string)(at)) <= maxShort:
 			word = Short(*(*string)(at), seed)
 		default:
@@ -174,8 +178,12 @@ func (p *parts) equal(a, b unsafe.Pointer) bool {
 		switch x, y := unsafe.Add(a, part.offset), unsafe.Add(b, part.offset); {
 		case part.kind == part8:
 			same = equalAs[uint64](x, y)
-		case part.kind <= part4:
-			same = WordAt(x, part.size) == WordAt(y, part.size)
+		case part.kind == part4:
+			same = equalAs[uint32](x, y)
+		case part.kind == part2:
+			same = equalAs[uint16](x, y)
+		case part.kind == part1:
+			same = equalAs[uint8](x, y)
 		case part.kind == partString && len(*(*string)(x)) <= maxShort:
 			same = EqualShort(*(*string)(x), *(*string)(y))
 		default:
@@ -199,9 +207,9 @@ func (p *part) equal(a, b unsafe.Pointer) bool {
 	case partFloat64:
 		return equalAs[float64](a, b)
 	case partAny:
-		return equalInterfaces[any](a, b)
+		return equalAny(a, b)
 	case partInterface:
-		return equalInterfaces[withMethods](a, b)
+		return equalWithMethods(a, b)
 	}
 	for i := range uintptr(p.length) {
 		if !p.element.equal(unsafe.Add(a, i*p.size), unsafe.Add(b, i*p.size)) {

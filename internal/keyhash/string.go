@@ -62,19 +62,7 @@ func IsShort[P unsafe.Pointer](key P, class Class) bool {
 }
 
 // String hashes a string of any length.
-func String(s string, seed uint64) uint64 {
-	if len(s) > maxShort {
-		return long(s, seed)
-	}
-	return Short(s, seed)
-}
-
-func equalTexts(a, b string) bool {
-	if len(a) > maxShort {
-		return a == b
-	}
-	return EqualShort(a, b)
-}
+func String(s string, seed uint64) uint64 { return hashString(unsafe.Pointer(&s), seed) }
 
 // Short hashes a short string.
 func Short(s string, seed uint64) uint64 {
@@ -118,6 +106,18 @@ func same[Piece comparable](p, q unsafe.Pointer, at int) bool {
 	return *(*Piece)(unsafe.Add(p, at)) == *(*Piece)(unsafe.Add(q, at))
 }
 
-func hashString(key unsafe.Pointer, seed uint64) uint64 { return String(*(*string)(key), seed) }
+func hashString(key unsafe.Pointer, seed uint64) uint64 {
+	s := *(*string)(key)
+	if len(s) > maxShort {
+		return long(s, seed)
+	}
+	return Short(s, seed)
+}
 
-func equalStrings(a, b unsafe.Pointer) bool { return equalTexts(*(*string)(a), *(*string)(b)) }
+func equalStrings(a, b unsafe.Pointer) bool {
+	x, y := *(*string)(a), *(*string)(b)
+	if len(x) > maxShort {
+		return x == y
+	}
+	return EqualShort(x, y)
+}

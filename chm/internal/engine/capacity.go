@@ -37,7 +37,9 @@ func capacityOf(l *bin.Layout, bins int) int {
 		halves = 2 * (limits.HeadSlots - 1)
 	case size <= 16:
 		halves = 13
-	case size > 40 && !l.Boxed, size > 24 && size <= 32 && l.Spare:
+	case l.Boxed:
+		halves = 14
+	case size > 40, size > 24 && size <= 32 && l.Spare:
 		halves = 19
 	case size > 24:
 		halves = 17

@@ -20,6 +20,7 @@ const wordSize = unsafe.Sizeof(uintptr(0))
 // and alignment fold away in each instantiation.
 func Load[K, V any](m *engine.Map, key K) (value V, ok bool) {
 	twoWords := unsafe.Sizeof(key) == 2*wordSize && unsafe.Alignof(key) == wordSize
+	isBytes := unsafe.Sizeof(key) > 1 && unsafe.Alignof(key) == 1
 	slotSize := unsafe.Sizeof(Entry[K, V]{})
 	boxed := bin.IsBoxed(slotSize)
 	if boxed {
@@ -43,6 +44,8 @@ func Load[K, V any](m *engine.Map, key K) (value V, ok bool) {
 		hash = keyhash.Word(uint64((*[2]uintptr)(p)[1]), s.Seed)
 	case unsafe.Sizeof(key) == 16 && s.Class == keyhash.ClassPair:
 		hash = keyhash.Pair(keyhash.Half(p, 0), keyhash.Half(p, 1), s.Seed)
+	case isBytes && s.Class == keyhash.ClassMemory:
+		hash = keyhash.Short(unsafe.String((*byte)(p), unsafe.Sizeof(key)), s.Seed)
 	default:
 		hash = s.Layout.Keys.Hash(escape.Hide(p), s.Seed)
 	}
@@ -99,9 +102,13 @@ func Load[K, V any](m *engine.Map, key K) (value V, ok bool) {
 			}
 		case unsafe.Sizeof(key) == 16 && *(*[16]byte)(p) == *(*[16]byte)(q):
 			return v, true
-		case unsafe.Sizeof(key) == 16 && unsafe.Alignof(key) == 1:
+		case unsafe.Sizeof(key) == 16 && isBytes:
 			if t.Shared.Class != keyhash.ClassPair {
 				goto full
+			}
+		case isBytes && t.Shared.Class == keyhash.ClassMemory:
+			if keyhash.EqualShort(unsafe.String((*byte)(p), unsafe.Sizeof(key)), unsafe.String((*byte)(q), unsafe.Sizeof(key))) {
+				return v, true
 			}
 		case twoWords && keyhash.IsShort(p, t.Shared.Class):
 			if keyhash.EqualShort(*(*string)(p), *(*string)(q)) {

@@ -15,7 +15,7 @@ import (
 // engine where the key is or would go, so that one CAS can lock that place. Whatever
 // is out of the ordinary gives the zero Place, and the engine then searches itself.
 func Locate[K, V any](m *engine.Map, key K) (t *engine.Table, hash uint64, at bin.Place) {
-	if t = engine.Root(m); t == nil || bin.IsBoxed(unsafe.Sizeof(Entry[K, V]{})) {
+	if t = engine.Root(m); t == nil {
 		return t, 0, at
 	}
 	p, size := unsafe.Pointer(&key), unsafe.Sizeof(key)
@@ -24,15 +24,18 @@ func Locate[K, V any](m *engine.Map, key K) (t *engine.Table, hash uint64, at bi
 	switch {
 	case isScalar && t.Shared.Class == keyhash.ClassWord:
 		hash = keyhash.Word(keyhash.WordAt(p, size), t.Shared.Seed)
-	case isScalar:
-		return t, 0, at
 	case isString:
 		hash = keyhash.Short(*(*string)(p), t.Shared.Seed)
 	default:
 		hash = t.Shared.Layout.Keys.Hash(escape.Hide(p), t.Shared.Seed)
 	}
 
-	headSize := bin.HeadSize(unsafe.Sizeof(Entry[K, V]{}))
+	slotSize := unsafe.Sizeof(Entry[K, V]{})
+	boxed := bin.IsBoxed(slotSize)
+	if boxed {
+		slotSize = wordSize
+	}
+	headSize := bin.HeadSize(slotSize)
 	var h *bin.Head
 	if engine.IsCold(t) {
 		h = engine.Slab(t, hash)
@@ -51,13 +54,23 @@ func Locate[K, V any](m *engine.Map, key K) (t *engine.Table, hash uint64, at bi
 	for n := &h.Node; n != nil; n = bin.Next(n) {
 		for match := bin.Candidates(bin.TagsOf(n), tag); match != 0; match &= match - 1 {
 			slot := bin.First(match)
-			k := seam.RacyRead(&(*Entry[K, V])(bin.SlotAt(n, slot, unsafe.Sizeof(Entry[K, V]{}))).Key)
+			e := (*Entry[K, V])(bin.SlotAt(n, slot, slotSize))
+			if boxed {
+				if e = (*Entry[K, V])(seam.RacyRead((*unsafe.Pointer)(unsafe.Pointer(e)))); e == nil {
+					return t, hash, at
+				}
+			}
+			k := seam.RacyRead(&e.Key)
 			q := unsafe.Pointer(&k)
 			switch {
 			case isScalar: // the CAS is the second look
-				if keyhash.WordAt(p, size) != keyhash.WordAt(q, size) {
-					continue
+				if keyhash.WordAt(p, size) == keyhash.WordAt(q, size) {
+					break
 				}
+				if t.Shared.Class != keyhash.ClassWord {
+					return t, hash, at
+				}
+				continue
 			case !bin.SecondLook(h, mark):
 				return t, hash, at
 			case isString:
