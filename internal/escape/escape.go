@@ -14,7 +14,9 @@ import (
 // [Contents].
 //
 // No call may come between the two lines, for it could move the stack and leave
-// the address stale. The directives keep instrumentation from adding one.
+// the address stale. The directives keep instrumentation from adding one. The
+// second line must be a conversion: if it read the address's memory as a pointer,
+// the compiler would go on treating it as a number, which no move of the stack updates.
 //
 //go:norace
 //go:nocheckptr
@@ -23,7 +25,7 @@ func Hide[P unsafe.Pointer](p P) unsafe.Pointer {
 		return unsafe.Pointer(p) // the scheduler keeps the addresses that it sees
 	}
 	address := uintptr(unsafe.Pointer(p))
-	return *(*unsafe.Pointer)(unsafe.Pointer(&address))
+	return unsafe.Pointer(P(address))
 }
 
 // nowhere is always nil, which the compiler cannot know.
