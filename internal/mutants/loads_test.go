@@ -44,7 +44,7 @@ var loadMutants = []mutant{
 		{engineLoads, `table.Idle(hash) && m.currentLoads() == table`, `table.Idle(hash)`},
 	}},
 	{"load is in neither place while it moves to the chains", scenarios, "TestLoadsAreDetached", []edit{
-		{"chm/internal/loads/table.go", `s.thin.Load() == nil && s.count.Load() == 0`, `s.count.Load() == 0 && s.thin.Load() == nil`},
+		{"chm/internal/loads/shard.go", `s.thin.Load() == nil && s.summary.Load()&bits == 0`, `s.summary.Load()&bits == 0 && s.thin.Load() == nil`},
 	}},
 	{"load is lost in a resize", scenarios, "TestLoadsSurviveChangesToTheirBin", []edit{
 		{engineLoader, `h != nil && c.TryLock(h) || c.lockBin() { break }`, `h == nil || !c.TryLock(h) { return false }; break`},
@@ -74,7 +74,7 @@ var loadMutants = []mutant{
 		{engineLoader, `defer turn.Abandon()`, ``},
 	}},
 	{"search skips the shards that came later", scenarios, "TestTableOfLoadsGrowsAndSpreads", []edit{
-		{"chm/internal/loads/table.go", `busy[1] = shardOf(*shards, hash)`, ``},
+		{"chm/internal/loads/table.go", `candidates[1] = shardOf(*shards, hash)`, ``},
 	}},
 	{"walk comes before the wait is in the graph", scenarios, "TestOneMemberOfACyclePanics", []edit{
 		{waitsGraph, `w.BeginUnchecked() if !w.mayCloseCycle() {`,

@@ -38,7 +38,7 @@ type background struct {
 func (l *Load) Go(ctx context.Context, f Loader, m Map) Result {
 	b := &background{load: l, loader: f, of: m, context: loaderContext{values: ctx}}
 	w := newWaiter(seam.CurrentBubble())
-	l.shard.lockAll()
+	l.table.lock(l.shard)
 	if l.queue == nil {
 		l.setQueue(&b.queue)
 	}

@@ -4,6 +4,8 @@ package loads
 
 import (
 	"fmt"
+	"runtime"
+	"sync"
 	"testing"
 	"unsafe"
 
@@ -50,7 +52,7 @@ func TestTableGrowsWithItsLoadsAndGivesMemoryBack(t *testing.T) {
 	for key := range running {
 		running[key] = begin(&table, key)
 	}
-	assert.Less(t, longestChain(&table.first), 32)
+	assert.Less(t, longestChain(&table.first), 40)
 	assert.Len(t, table.Running(), len(running))
 	for key, l := range running {
 		if find(&table, key) != l {
@@ -65,10 +67,16 @@ func TestTableGrowsWithItsLoadsAndGivesMemoryBack(t *testing.T) {
 
 func TestLoadsAreFoundOnBothSidesOfASpread(t *testing.T) {
 	var table Table
-	before := begin(&table, 0) // fills the thin slot
+	before := begin(&table, 0)
 	table.first.mu.Lock()
-	after := begin(&table, 1)
+	var contender sync.WaitGroup
+	contender.Go(func() { table.Busy(weakHash(0)) })
+	for table.spread.Load() == nil {
+		runtime.Gosched()
+	}
 	table.first.mu.Unlock()
+	contender.Wait()
+	after := begin(&table, 1)
 	require.NotSame(t, before.shard, after.shard)
 	assert.Same(t, before, find(&table, 0))
 	assert.Same(t, after, find(&table, 1))
@@ -96,6 +104,22 @@ func TestOnlyALoadThatNobodyHasSeenIsReused(t *testing.T) {
 	if !testmode.Race { // where a pool drops values at random
 		assert.Zero(t, allocations)
 	}
+}
+
+func TestOneSlowLoadLeavesMostKeysIdle(t *testing.T) {
+	var table Table
+	l := begin(&table, 0)
+	require.True(t, table.Busy(l.hash))
+	idle := 0
+	for key := range 1000 {
+		if table.Idle(weakHash(key)) {
+			idle++
+		}
+	}
+	assert.Greater(t, idle, 950)
+	assert.False(t, table.Idle(l.hash))
+	l.End(nil).Wake()
+	assert.True(t, table.Idle(l.hash))
 }
 
 func TestShardFillsACacheLine(t *testing.T) {

@@ -112,23 +112,17 @@ func (t *Turn) JoinRunning(table *Table, hash uint64, key unsafe.Pointer, fallib
 		return false
 	}
 	w := newWaiter(seam.NoBubble)
-	for _, s := range table.busyShards(hash) {
-		if s == nil {
-			continue
+	joined := table.withHash(hash, func(l *Load) bool {
+		if l.running && l.entries.HasKey(l.Entry, key) {
+			l.ensureQueue().add(w, callerRole(fallible), false)
+			t.waiter = w
 		}
-		s.lockAll()
-		for l := *chainOf(s.chains(), hash); l != nil; l = l.next {
-			if l.hash == hash && l.running && l.entries.HasKey(l.Entry, key) {
-				l.ensureQueue().add(w, callerRole(fallible), false)
-				s.mu.Unlock()
-				t.waiter = w
-				return true
-			}
-		}
-		s.mu.Unlock()
+		return t.waiter != nil
+	})
+	if !joined {
+		w.recycle()
 	}
-	w.recycle()
-	return false
+	return joined
 }
 
 // Await queues the calling goroutine as a writer, and must be followed by SleepIf.

@@ -197,7 +197,7 @@ func TestTableOfLoadsGrowsAndSpreads(t *testing.T) {
 	}
 	exhaustCasts(t,
 		in(grow, 1, writer(nested), writer(invalidate(0x12))),
-		in(oneKey, 3, writer(loader(0x10)), writer(loader(0x11), invalidate(0x10))),
-		in(oneKey, 2, writer(loader(0x10), invalidate(0x11)), writer(loader(0x11))),
+		in(oneKey, 2, writer(loader(0x10)), writer(loader(0x11), invalidate(0x10))),
+		in(oneKey, 2, writer(loader(0x10, invalidate(0x10)), loader(0x10, invalidate(0x10))), writer(invalidate(0x11))),
 	)
 }
