@@ -49,7 +49,7 @@ func onPointers[K, R any](f func(a, b K) R) func(a, b unsafe.Pointer) R {
 // nil and empty are one key. The map keeps the slice that it is given: do not change
 // a key's bytes after storing it.
 func BytesHasher() Hasher[[]byte] {
-	return Hasher[[]byte]{Hash: hashBytes, Equal: bytes.Equal, Compare: bytes.Compare}
+	return Hasher[[]byte]{Hash: hashBytes, Equal: keyhash.EqualBytes, Compare: bytes.Compare}
 }
 
 func hashBytes(key []byte, seed uint64) uint64 {

@@ -35,10 +35,14 @@ func TestCollidingWritersSpreadASmallTableUnlessItIsPresized(t *testing.T) {
 		t.Skip("tiny tables do not spread")
 	}
 	m := chm.New[int, int]()
-	collideWriters(m)
+	for range limits.SpreadCollisions {
+		collideWriters(m)
+	}
 	assert.Equal(t, limits.MinSharedBins, m.Stats().Bins)
 
 	presized := chm.New[int, int](chm.WithCapacity(2))
-	collideWriters(presized)
+	for range limits.SpreadCollisions {
+		collideWriters(presized)
+	}
 	assert.Zero(t, presized.Stats().Grows)
 }

@@ -121,3 +121,11 @@ func equalStrings(a, b unsafe.Pointer) bool {
 	}
 	return EqualShort(x, y)
 }
+
+// EqualBytes is bytes.Equal, with fewer branches on a length that varies.
+func EqualBytes(a, b []byte) bool {
+	if len(a) > maxShort {
+		return string(a) == string(b)
+	}
+	return EqualShort(unsafe.String(unsafe.SliceData(a), len(a)), unsafe.String(unsafe.SliceData(b), len(b)))
+}

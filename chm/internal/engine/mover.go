@@ -11,8 +11,10 @@ import (
 type mover struct {
 	from, to       *Table
 	forwardingNode *bin.Head
-	// smallHeads are the new heads of a table too small for slabs, in one piece.
+	// smallHeads are the new heads of a table too small for slabs, in one piece. Of
+	// many the last is left out, or the allocator's header would often cost a whole size class.
 	smallHeads *bin.Head
+	smallEnd   uint64 // the first bin that has none of them
 }
 
 // move reports false if a bin of the unit is busy.
@@ -37,7 +39,11 @@ func (mv *mover) split(i uint64) bool {
 		if index >= limits.SlabBins {
 			ensureSlab(mv.to, index)
 		} else if index == bins { // a small table is one stride, and this is its start
-			mv.smallHeads = mv.to.Shared.Layout.NewHeads(min(mv.to.Len(), limits.SlabBins) - int(bins))
+			mv.smallEnd = min(ways*bins, limits.SlabBins)
+			if bins >= 2*leapBins {
+				mv.smallEnd--
+			}
+			mv.smallHeads = mv.to.Shared.Layout.NewHeads(int(mv.smallEnd - bins))
 		}
 	}
 	b := mv.from.Bin(i)
@@ -56,7 +62,7 @@ func (mv *mover) split(i uint64) bool {
 
 // place gives a bin of the new table, which nobody can reach yet, an unused head.
 func (mv *mover) place(index uint64) (h *bin.Head) {
-	if mv.smallHeads != nil && index < limits.SlabBins {
+	if index < mv.smallEnd {
 		h = bin.HeadAt(mv.smallHeads, index-uint64(mv.from.Len()), mv.to.Shared.Layout.HeadSize)
 	} else {
 		h = headFor(mv.to, index)

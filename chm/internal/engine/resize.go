@@ -32,12 +32,13 @@ func (m *Map) count(t *Table, delta int, hash uint64, mark binlock.Mark, lengthe
 	}
 }
 
-// spread follows a collision between writers. A small table then grows whatever
-// its load, or a few busy keys would share one or two locks for good.
+// spread follows a collision between writers. After a few, a small table grows
+// whatever its load, or a few busy keys would share one or two locks for good.
 func (m *Map) spread(t *Table) {
 	if t.Len() < limits.MinSharedBins && (m.config == nil || m.config.minBins == 0) {
-		t.Shared.gen.contended.Store(true)
-		m.Resize()
+		if t.Shared.gen.collisions.Add(1) >= limits.SpreadCollisions {
+			m.Resize()
+		}
 	}
 }
 
@@ -97,7 +98,7 @@ func (m *Map) Resize() (progressed bool) {
 func (m *Map) beginResize(t *Table) *resize {
 	s, bins := &t.Shared, t.Len()
 	switch entries := s.gen.count.sum(); {
-	case entries > s.capacity && bins < maxBins, bins < limits.MinSharedBins && s.gen.contended.Load():
+	case entries > s.capacity && bins < maxBins, bins < limits.MinSharedBins && s.gen.collisions.Load() >= limits.SpreadCollisions:
 		if bins *= 2; bins < leapBins && !testmode.Tiny || entries/2 > s.capacity && bins < maxBins {
 			grewFourfold.Hit()
 			bins *= bin.MaxWays / 2

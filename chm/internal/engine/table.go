@@ -35,8 +35,8 @@ type generation struct {
 	nanKeys seam.Pointer[forwarding.Table[bin.Head, Shared]] // Go 1.26 cannot take the alias in a cycle
 	// resumeAt is the bin where the last sweep that stopped early did so.
 	resumeAt seam.Uint32
-	// contended is set once writers have collided in a small table.
-	contended seam.Bool
+	// collisions counts the writers that have found their bin locked in a small table.
+	collisions seam.Uint32
 }
 
 // First is what a generation of one bin allocates along with its head.

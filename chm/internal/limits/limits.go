@@ -19,6 +19,9 @@ const (
 	// MinColdBins is the size from which a table outgrows a core's own cache,
 	// and operations go straight to a bin's home.
 	MinColdBins = 1 << 12
+	// SpreadCollisions is how often writers collide in a small table before it
+	// grows for them. A map that is soon dropped or cleared is spared the cost.
+	SpreadCollisions = 8
 	// MinSharedBins is the size to which a table grows when writers collide in
 	// it, and below which it does not shrink.
 	MinSharedBins = 32

@@ -4,11 +4,12 @@ package limits
 
 // The thresholds, shrunk so that a handful of keys reach every path.
 const (
-	HeadSlots     = 3
-	OverflowSlots = 2
-	MaxChain      = 5
-	MinTree       = 4
-	SlabBins      = 1
-	MinColdBins   = 4
-	MinSharedBins = 1
+	HeadSlots        = 3
+	OverflowSlots    = 2
+	MaxChain         = 5
+	MinTree          = 4
+	SlabBins         = 1
+	MinColdBins      = 4
+	SpreadCollisions = 1
+	MinSharedBins    = 1
 )

@@ -80,13 +80,13 @@ func Load[K, V any](m *engine.Map, key K) (value V, ok bool) {
 		}
 
 		bin.Warm(h, bin.HeadSize(slotSize))
-		e := (*Entry[K, V])(bin.SlotAt(n, bin.First(match), slotSize))
+		entry := bin.SlotAt(n, bin.First(match), slotSize)
 		if boxed {
-			if e = (*Entry[K, V])(seam.RacyRead((*unsafe.Pointer)(unsafe.Pointer(e)))); e == nil {
+			if entry = seam.RacyRead((*unsafe.Pointer)(entry)); entry == nil {
 				break
 			}
 		}
-		k, v := seam.RacyRead(&e.Key), seam.RacyRead(&e.Value)
+		k, v := seam.RacyRead(&(*Entry[K, V])(entry).Key), seam.RacyRead(&(*Entry[K, V])(entry).Value)
 		if !bin.SecondLook(h, mark) {
 			break
 		}

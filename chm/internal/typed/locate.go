@@ -54,13 +54,13 @@ func Locate[K, V any](m *engine.Map, key K) (t *engine.Table, hash uint64, at bi
 	for n := &h.Node; n != nil; n = bin.Next(n) {
 		for match := bin.Candidates(bin.TagsOf(n), tag); match != 0; match &= match - 1 {
 			slot := bin.First(match)
-			e := (*Entry[K, V])(bin.SlotAt(n, slot, slotSize))
+			entry := bin.SlotAt(n, slot, slotSize)
 			if boxed {
-				if e = (*Entry[K, V])(seam.RacyRead((*unsafe.Pointer)(unsafe.Pointer(e)))); e == nil {
+				if entry = seam.RacyRead((*unsafe.Pointer)(entry)); entry == nil {
 					return t, hash, at
 				}
 			}
-			k := seam.RacyRead(&e.Key)
+			k := seam.RacyRead(&(*Entry[K, V])(entry).Key)
 			q := unsafe.Pointer(&k)
 			switch {
 			case isScalar: // the CAS is the second look
