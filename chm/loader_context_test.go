@@ -125,7 +125,9 @@ func TestBackendSlowerThanEveryDeadlineServesNearlyAll(t *testing.T) {
 			}
 			var wg sync.WaitGroup
 			for range 100 {
-				wg.Go(func() { callIf(ask(within(t, 80*time.Millisecond), m, 0, backend).Err == nil, func() { served.Add(1) }) })
+				wg.Go(func() {
+					callIf(ask(within(t, 80*time.Millisecond), m, 0, backend).Err == nil, func() { served.Add(1) })
+				})
 				time.Sleep(10 * time.Millisecond)
 			}
 			wg.Wait()

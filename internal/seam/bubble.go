@@ -39,7 +39,7 @@ func CurrentBubble() Bubble {
 		return NoBubble
 	}
 	// Only a bubble's clock has no monotonic reading.
-	if now := time.Now(); now != now.Round(0) { //nolint:staticcheck // Equal would not see the difference
+	if now := time.Now(); now != now.Round(0) {
 		known.Store(id)
 		return NoBubble
 	}
