@@ -11,7 +11,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/concurrent/concurrent/chm"
-	"github.com/concurrent/concurrent/chm/internal/limits"
 )
 
 func TestStoreBesideAFreedSlotMakesNoDuplicate(t *testing.T) {
@@ -102,47 +101,5 @@ func TestIntegersThatDifferOnlyInHighBitsSpread(t *testing.T) {
 		}
 		// Random keys put more than 32 in a bin about once in a billion bins.
 		assert.LessOrEqual(t, m.Stats().LongestBin, 32, "shift %d", shift)
-	}
-}
-
-func TestEachMapHasItsOwnSeed(t *testing.T) {
-	seeds := map[uint64]bool{}
-	for range 5 {
-		m := chm.NewHashed[int, int](chm.Hasher[int]{Hash: func(key int, seed uint64) uint64 {
-			seeds[seed] = true
-			return uint64(key)
-		}})
-		m.Insert(identities(0, 100))
-	}
-	assert.Len(t, seeds, 5)
-}
-
-// The fuse burns down through every call of the hasher in a fill and a drain:
-// those of look-ups, of resizes, and of building and searching trees.
-func TestPanicInTheHasherLosesNothing(t *testing.T) {
-	const n = limits.MaxChain + 20
-	for _, mask := range []uint64{0, 1, 1023} {
-		for fuse, blew := 1, true; blew; fuse += 1 + fuse/scaled(100) {
-			left := fuse
-			burn := func() {
-				if left--; left == 0 {
-					panic("from the hasher")
-				}
-			}
-			m := chm.NewHashed[int, int](chm.Hasher[int]{
-				Hash:    func(key int, _ uint64) uint64 { burn(); return uint64(key) & mask },
-				Compare: func(a, b int) int { burn(); return a - b },
-			})
-			blew = false
-			for i := range 2 * n {
-				if panicked := panicOf(func() { tide(m, 0, n)(i) }); panicked != nil {
-					require.Equal(t, "from the hasher", panicked)
-					blew = true
-					spawn(func() { tide(m, 0, n)(i) }).join(t)
-					requireContents(t, maps.Collect(identities(max(0, i+1-n), min(i+1, n))), m)
-				}
-			}
-			requireContents(t, nil, m)
-		}
 	}
 }

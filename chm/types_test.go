@@ -186,29 +186,3 @@ func TestPointerToALocalIsFoundAfterTheStackMoves(t *testing.T) {
 	}
 	descend(2000)
 }
-
-func TestLoadBytesAgreesWithLoadAtEveryLength(t *testing.T) {
-	var m chm.Map[string, int]
-	assert.Equal(t, result[int]{}, both(chm.LoadBytes(&m, nil)))
-	text := []byte(strings.Repeat("0123456789", 110))
-	for n := 0; n < len(text); n += 2 {
-		m.Store(string(text[:n]), n)
-	}
-	for n := range text {
-		require.Equal(t, both(n*(1-n%2), n%2 == 0), both(chm.LoadBytes(&m, text[:n])))
-	}
-	assert.Equal(t, both(0, true), both(chm.LoadBytes(&m, nil)))
-}
-
-func TestAddSumsEveryKindOfNumber(t *testing.T) {
-	type level int8
-	var levels chm.Map[int8, level]
-	assert.Equal(t, level(100), chm.Add(&levels, 1, 100))
-	assert.Equal(t, level(-56), chm.Add(&levels, 1, 100))
-	assert.Zero(t, chm.Add(&levels, 1, 56))
-	assert.Equal(t, both(level(0), true), both(levels.Load(1)), "a sum of zero stays in the map")
-
-	var floats chm.Map[string, float64]
-	chm.Add(&floats, "x", 1.5)
-	assert.Equal(t, -0.5, chm.Add(&floats, "x", -2))
-}

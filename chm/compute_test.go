@@ -177,3 +177,16 @@ func TestClearDoesNotWaitForACallback(t *testing.T) {
 		requireIntactAndWritable(t, m, 0)
 	})
 }
+
+func TestAddSumsEveryKindOfNumber(t *testing.T) {
+	type level int8
+	var levels chm.Map[int8, level]
+	assert.Equal(t, level(100), chm.Add(&levels, 1, 100))
+	assert.Equal(t, level(-56), chm.Add(&levels, 1, 100))
+	assert.Zero(t, chm.Add(&levels, 1, 56))
+	assert.Equal(t, both(level(0), true), both(levels.Load(1)), "a sum of zero stays in the map")
+
+	var floats chm.Map[string, float64]
+	chm.Add(&floats, "x", 1.5)
+	assert.Equal(t, -0.5, chm.Add(&floats, "x", -2))
+}

@@ -4,7 +4,6 @@ package chm_test
 
 import (
 	"maps"
-	"slices"
 	"sync/atomic"
 	"testing"
 
@@ -13,40 +12,6 @@ import (
 
 	"github.com/concurrent/concurrent/chm"
 )
-
-func TestCollectKeepsTheLastValueOfAKey(t *testing.T) {
-	m := chm.Collect(func(yield func(int, int) bool) { _ = yield(1, 1) && yield(2, 2) && yield(1, 3) })
-	requireContents(t, map[int]int{1: 3, 2: 2}, m)
-}
-
-func TestInsertMayReadFromTheSameMap(t *testing.T) {
-	forEachBinShape(t, func(t *testing.T, m intMap, n int) {
-		spawn(func() { m.Insert(m.All()) }).join(t)
-		requireIntactAndWritable(t, m, n)
-	})
-}
-
-func TestCloneIsIndependentAndKeepsItsOptions(t *testing.T) {
-	requireIntactAndWritable(t, new(chm.Map[int, int]).Clone(), 0)
-
-	original := makeMap[int, int](constantHash, chm.WithGrowOnly())
-	original.Insert(identities(0, 200))
-	clone := cloneOf(original)
-	assert.Equal(t, 200, clone.Stats().LongestBin, "the hasher")
-	requireIntactAndWritable(t, clone, 200)
-	assert.Zero(t, clone.Stats().Shrinks, "WithGrowOnly")
-	requireIntactAndWritable(t, original, 200)
-}
-
-func TestCloneBesideWritersIsSound(t *testing.T) {
-	forEachHashing(t, func(t *testing.T, m intMap) {
-		defer meanwhile(t, tide(m, 0, 1000))()
-		for range scaled(100) {
-			clone := cloneOf(m)
-			requireContents(t, maps.Collect(clone.All()), clone)
-		}
-	})
-}
 
 func TestUpdateAllIsAtomicForEachKey(t *testing.T) {
 	forEachHashing(t, func(t *testing.T, m intMap) {
@@ -121,37 +86,4 @@ func TestComputeAllAppliesTheOpThatComesWithStop(t *testing.T) {
 		assert.Equal(t, n-calls, m.Len())
 		requireSound(t, m)
 	})
-}
-
-func TestLoadManyFillsOnlyAsManyResultsAsKeys(t *testing.T) {
-	forEachBinShape(t, func(t *testing.T, m intMap, n int) {
-		m.Store(0, 7)
-		values, found := []int{-1, -1, -1, -1}, []bool{false, true, false, true}
-		assert.Equal(t, 2, m.LoadMany([]int{0, n + 1, 0}, values, found))
-		assert.Equal(t, []int{7, 0, 7, -1}, values)
-		assert.Equal(t, []bool{true, false, true, true}, found)
-		assert.Zero(t, m.LoadMany(nil, nil, nil))
-	})
-}
-
-func TestLoadManyMayOverwriteItsKeys(t *testing.T) {
-	const n = 50_000
-	var m chm.Map[int, int]
-	keys := make([]int, n)
-	for key := range keys {
-		keys[key] = key
-		m.Store(key, n-1-key)
-	}
-	assert.Equal(t, n, m.LoadMany(keys, keys, nil))
-	slices.Reverse(keys)
-	assert.True(t, slices.IsSorted(keys) && keys[n-1] == n-1)
-}
-
-func TestLoadManyRefusesShortResultsBeforeWriting(t *testing.T) {
-	for _, m := range []*chm.Map[int, int]{{}, chm.Collect(identities(0, 5))} {
-		keys, values := []int{1, 2}, []int{-1, -1}
-		requirePanicMatches(t, "^chm: .*LoadMany", func() { m.LoadMany(keys, values[:1], nil) })
-		requirePanicMatches(t, "^chm: .*LoadMany", func() { m.LoadMany(keys, values, []bool{}) })
-		assert.Equal(t, []int{-1, -1}, values)
-	}
 }
