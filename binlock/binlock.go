@@ -75,8 +75,11 @@ func (w *Word) InitLocked() { seam.InitUint64(&w.bits, held) }
 func (w *Word) InitLabel(label uint64) { seam.InitUint64(&w.bits, label) }
 
 // TryLockAt takes the lock if m is unlocked and the word still equals m.
-func (w *Word) TryLockAt(m Mark) bool {
-	return uint64(m)&busy == 0 && w.bits.CompareAndSwap(uint64(m), uint64(m)|held)
+func (w *Word) TryLockAt(m Mark) bool { return TryLockAt(w, m) }
+
+// TryLockAt is w.TryLockAt, in a form that inlines in any package.
+func TryLockAt[P *Word](w P, m Mark) bool {
+	return uint64(m)&busy == 0 && seam.CompareAndSwap(&(*Word)(w).bits, uint64(m), uint64(m)|held)
 }
 
 // TryLock takes the lock unless it sees it held. It never waits, and so never

@@ -3,6 +3,7 @@ package chm
 import (
 	"unsafe"
 
+	"github.com/concurrent/concurrent/chm/internal/bin"
 	"github.com/concurrent/concurrent/chm/internal/engine"
 	"github.com/concurrent/concurrent/chm/internal/typed"
 	"github.com/concurrent/concurrent/internal/escape"
@@ -48,10 +49,18 @@ type Number interface {
 // Add atomically adds delta to the value for key, which counts as zero if it is
 // absent, and returns the sum.
 func Add[K comparable, N Number](m *Map[K, N], key K, delta N) N {
-	var c engine.Cursor
 	e := typed.Entry[K, N]{Value: delta, Key: key}
 	escape.Contents(&e)
-	if typed.Lock[K, N](&m.core, &c, key, engine.Await) {
+	t, hash, at := typed.Locate[K, N](&m.core, key)
+	if at.Node != nil && bin.TryLock(at) {
+		e.Value += (*typed.Entry[K, N])(at.Entry(t.Shared.Layout)).Value
+		if at.ReplaceAndUnlock(t.Shared.Layout, escape.Hide(unsafe.Pointer(&e))); t.Resize() != nil {
+			m.core.Resize()
+		}
+		return e.Value
+	}
+	var c engine.Cursor
+	if m.core.LockAt(&c, t, hash, at, escape.Hide(unsafe.Pointer(&e.Key)), engine.Await, typed.Types[K, N](nil)); c.Entry != nil {
 		e.Value += (*typed.Entry[K, N])(c.Entry).Value
 	}
 	c.Put(escape.Hide(unsafe.Pointer(&e)))

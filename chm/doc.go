@@ -11,7 +11,8 @@
 //   - Reads and iteration take no lock, write nothing shared, and never wait for
 //     a writer.
 //   - A write locks one bin of a few entries, allocates nothing when it overwrites,
-//     and never waits for a whole resize.
+//     and helps a resize with one stride at most, unless a slow callback has held
+//     the resize up.
 //   - Memory follows the contents: a deleted entry can be collected at once, and
 //     the table shrinks.
 //

@@ -12,8 +12,8 @@ import (
 // [Hasher]. So they need not be comparable. Make one with [NewHashed].
 //
 // It has every method of [Map], with the same guarantees. Its keys always escape
-// to the heap, since the Hasher may keep them. A key must not change while it is
-// in the map.
+// to the heap, since the Hasher may keep them. What a stored key refers to must never
+// change, even after the key is deleted: a reader may still be comparing it.
 type HashedMap[K, V any] struct {
 	_    [0]*Hasher[K] // so that it converts to no other kind of map
 	_    [0]*V

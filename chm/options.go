@@ -23,8 +23,9 @@ type options struct {
 }
 
 // WithCapacity makes a map that holds n entries with no resize, and never shrinks
-// below that size. It panics if n is negative or above [MaxCapacity]. The map takes
-// the memory for all n entries when it is made, and again at each Clear.
+// below that size. It panics if n is negative or above [MaxCapacity]. Unless n is
+// small, the map takes the memory for all n entries when it is made, and again at
+// each Clear.
 //
 // The table has a lock for every seven entries or so, and unlike one without a
 // capacity it does not grow when writers collide. So for a map with many writers

@@ -162,13 +162,13 @@ func parallel[K, V any](ctx context.Context, m AnyMap[K, V], workers int, work f
 	cancel := func() { j.stop(func() { j.err = ctx.Err() }) }
 	scan := func(yield func(K, V) bool) {
 		var s engine.Scanner
-		buffer := span.NewBuffer()
+		s.Start(span.Slice(0, 0), span.NewBuffer())
 		for ctx.Err() == nil {
 			start := int(j.claimed.Add(int64(claim))) - claim
 			if start >= bins || j.stopped.Load() {
 				return
 			}
-			for s.Start(span.Slice(start, min(claim, bins-start)), buffer); s.Next(); {
+			for s.Resume(span.Slice(start, min(claim, bins-start))); s.Next(); {
 				for i := range s.Count {
 					if e := (*typed.Entry[K, V])(s.Entry(i)); !yield(e.Key, e.Value) {
 						return

@@ -66,7 +66,7 @@ var labelMutants = []mutant{
 	ofMap("Locate takes a tree for a chain", "TestPairs/untreeify", typedLocate, `bin.ServesChain(`, `bin.Serves(`),
 	ofMap("cursor skips the level", "TestPairs/half-shrunk", binCursor, `if !Serves(c.Mark, c.Scheme.Level) {`, `if false {`),
 	ofMap("cursor skips the summary", "TestPairs/overflow", binFind, `Confines(c.Mark, c.Scheme.Level, tag)`, `Serves(c.Mark, c.Scheme.Level)`),
-	ofMap("copy of a chain skips the level", "TestPairs/grow", binBatch, `if !Serves(mark, level) {`, `if false {`),
+	ofMap("copy of a chain skips the level", "TestPairs/grow", binBatch, `!ServesChain(mark, level) ||`, ``),
 	ofMap("sweep passes a bare head of any level", "TestPairs/shrink", binNode, `Level(mark.Label()) == level`, `mark.Label()&wholeSummary == 0`),
 	ofMap("overflow entry is not in the summary", "TestPairs/overflow", binWrite,
 		`TagOf(c.Hash), entry) c.relabel()`, `TagOf(c.Hash), entry); c.moved()`),
@@ -87,7 +87,7 @@ var writeMutants = []mutant{
 	ofMap("home claimed without its lock", "TestPairs/empty-bin", "chm/internal/engine/cursor.go",
 		`h = headFor(c.table, c.Hash)`, `h = headFor(c.table, c.Hash); h.Lock().InitLocked(); if c.Adopt(b, h) { return true }; continue`),
 	ofMap("no head recheck after locking", "TestPairs/grow", binCursor, `case now == h:`, `case now != nil:`),
-	ofMap("place is locked though its mark has changed", "TestPairs/slot-reuse", binPlace, `TryLockAt(p.Mark)`, `TryLock()`),
+	ofMap("place is locked though its mark has changed", "TestPairs/slot-reuse", binPlace, `binlock.TryLockAt(&Place(p).Head.lock, Place(p).Mark)`, `Place(p).Head.lock.TryLock()`),
 	ofMap("no advance after a quick insert", "TestBlindWrites/slot-reuse", binPlace, `unlock(s.Layout, binlock.Advancing)`, `unlock(s.Layout, 0)`),
 	ofMap("no advance after a quick overwrite", "TestBlindWrites/slot-reuse", binPlace, `unlock(l, binlock.Advancing)`, `unlock(l, 0)`),
 	ofMap("no advance after a quick delete", "TestPairs/slot-reuse", binPlace, `release := binlock.Advancing`, `var release binlock.Release`),
@@ -99,8 +99,8 @@ var writeMutants = []mutant{
 		`&& any((*Entry[K, V])(c.Entry).Value) == any(want)`, ``),
 	{"deleted value read before the lock", scenarios, "TestPairs/one-key", []edit{
 		{engineWrite, `l.Entries.Copy(out, at.Entry(l))`, `_ = l`},
-		{engineWrite, `if at.Node == nil || !at.TryLock() {`,
-			`if at.Node != nil { t.Shared.Layout.Entries.Copy(out, at.Entry(t.Shared.Layout)) }; if at.Node == nil || !at.TryLock() {`},
+		{engineWrite, `if at.Node == nil || !bin.TryLock(at) {`,
+			`if at.Node != nil { t.Shared.Layout.Entries.Copy(out, at.Entry(t.Shared.Layout)) }; if at.Node == nil || !bin.TryLock(at) {`},
 	}},
 	{"tag published before the slot", scenarios, "TestPairs/slot-reuse", []edit{
 		{binLayout, `n.publish(n.tags().with(i, tag))`, ``},

@@ -26,3 +26,8 @@ type (
 func Load[P *Uint64](word P) uint64 {
 	return atomic.LoadUint64((*uint64)(unsafe.Pointer((*Uint64)(word))))
 }
+
+// CompareAndSwap is word.CompareAndSwap, in such a form.
+func CompareAndSwap[P *Uint64](word P, old, value uint64) bool {
+	return atomic.CompareAndSwapUint64((*uint64)(unsafe.Pointer((*Uint64)(word))), old, value)
+}

@@ -26,6 +26,9 @@ type (
 // Load is word.Load.
 func Load(word *Uint64) uint64 { return word.Load() }
 
+// CompareAndSwap is word.CompareAndSwap.
+func CompareAndSwap(word *Uint64, old, value uint64) bool { return word.CompareAndSwap(old, value) }
+
 // Bool is a scheduled atomic.Bool.
 type Bool struct {
 	cell[bool, atomic.Bool, *atomic.Bool]

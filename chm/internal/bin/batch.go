@@ -39,7 +39,8 @@ type treeWalk struct {
 	wanted     forwarding.Part
 }
 
-// Init gives b a buffer of BatchLen entries, or nil to have it allocate what it needs.
+// Init gives a new Batch a buffer of BatchLen entries, or nil to have it allocate
+// what it needs.
 func (b *Batch) Init(l *Layout, buffer unsafe.Pointer) {
 	if b.layout, b.entries = l, buffer; buffer != nil {
 		b.capacity = BatchLen
@@ -53,41 +54,48 @@ func (b *Batch) Entry(i uint) unsafe.Pointer {
 	return unsafe.Add(b.Window, uintptr(b.Order[i])*b.layout.EntrySize)
 }
 
-// CopyChains shows the entries of as many of bins as it can, and returns how many
-// bins that is. It stops at one that is locked, changes, has a tree, has moved or
-// does not fit. The batch must have nothing left to show.
-func (b *Batch) CopyChains(level Level, bins []Pointer) (copied int) {
+// CopyChains shows the entries of as many bins as it can, from index up to stop,
+// wrapping around, and returns how far it got. It stops at a bin that is locked,
+// changes, has a tree, has moved or does not fit. The batch must have nothing left
+// to show.
+func (b *Batch) CopyChains(level Level, bins []Pointer, index, stop uint64) uint64 {
 	l := b.layout
-	b.Window, b.Count = b.entries, 0
-	if l.Boxed || b.capacity < BatchLen {
-		return 0
+	if b.Window, b.Count = b.entries, 0; l.Boxed || b.capacity < BatchLen {
+		return index
 	}
-	var end uint
-	for i := range bins {
-		h := bins[i].Load()
+	for end := uint(0); index != stop; index++ {
+		h := bins[index&uint64(len(bins)-1)].Load()
 		if h == nil {
 			continue
 		}
-		mark, count := FirstLook(h), b.Count
-		if !Serves(mark, level) {
-			return i
+		mark := FirstLook(h)
+		if !ServesChain(mark, level) || end > BatchLen-8 {
+			break
 		}
-		for n, slots := &h.Node, headSlots; n != nil; n, slots = n.next.Load(), overflowSlots {
+		count := b.list(h.tags().used(), end, b.Count)
+		l.Entries.CopySlots(b.at(int(end)), l.slot(&h.Node, 0), headSlots)
+		end += limits.HeadSlots
+		for n := h.next.Load(); n != nil; n = n.next.Load() {
 			seen := n.tags()
 			if end > BatchLen-8 || seen.isTree() {
-				return i
+				return index
 			}
-			used := seen.used()
-			binary.LittleEndian.PutUint64(b.Order[count%BatchLen:][:8], used.list()+uint64(end)*everyByte)
-			l.Entries.CopySlots(b.at(int(end)), l.slot(n, 0), slots)
-			end, count = end+uint(slots.len()), count+uint(used.len())
+			count = b.list(seen.used(), end, count)
+			l.Entries.CopySlots(b.at(int(end)), l.slot(n, 0), overflowSlots)
+			end += limits.OverflowSlots
 		}
 		if !SecondLook(h, mark) {
-			return i
+			break
 		}
 		b.Count = count
 	}
-	return len(bins)
+	return index
+}
+
+// list appends to Order, after count places, those of slots copied to start on.
+func (b *Batch) list(slots Slots, start, count uint) uint {
+	binary.LittleEndian.PutUint64(b.Order[count%BatchLen:][:8], slots.list()+uint64(start)*everyByte)
+	return count + uint(slots.len())
 }
 
 // CopyBin appends the entries of bin from, whose head is h, in whatever state it
@@ -186,7 +194,9 @@ func (b *Batch) HasRoom() bool { return len(b.trees) == 0 && b.end+limits.MaxCha
 
 // Show shows the next of the entries that CopyBin appended, and reports false if
 // there are none.
-func (b *Batch) Show() bool {
+func (b *Batch) Show() bool { return (b.end > 0 || len(b.trees) > 0) && b.show() }
+
+func (b *Batch) show() bool {
 	for len(b.trees) > 0 && (b.shown == 0 && b.end < min(b.capacity, BatchLen) || b.end == 0) {
 		w := &b.trees[len(b.trees)-1]
 		if it := w.tree.At(w.next); w.wanted.Holds(it.hash) {

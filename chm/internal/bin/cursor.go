@@ -51,7 +51,7 @@ func (c *Cursor) TryLock(h *Head) bool {
 		return false
 	}
 	Warm(h, c.Scheme.Layout.HeadSize)
-	return c.Place.TryLock()
+	return TryLock(c.Place)
 }
 
 // Take sets c to a place that has just been locked.

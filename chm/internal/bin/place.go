@@ -22,16 +22,14 @@ type Place struct {
 // TryLock follows a search without the lock, of a head that served the table. It
 // locks the bin if the search still holds: any change since, retirement included,
 // would have changed the mark, except an overwrite in place, which moves nothing.
-func (p Place) TryLock() bool { return p.Head.lock.TryLockAt(p.Mark) }
+// It is generic so that it inlines anywhere.
+func TryLock[P Place](p P) bool { return binlock.TryLockAt(&Place(p).Head.lock, Place(p).Mark) }
 
 // Entry returns the entry at a locked place in a chain.
 func (p Place) Entry(l *Layout) unsafe.Pointer { return l.entry(p.Node, p.Slot) }
 
-// TryReplace overwrites the entry at a place in a chain, if TryLock succeeds.
-func (p Place) TryReplace(l *Layout, entry unsafe.Pointer) bool {
-	if !p.TryLock() {
-		return false
-	}
+// ReplaceAndUnlock overwrites the entry at a locked place in a chain.
+func (p Place) ReplaceAndUnlock(l *Layout, entry unsafe.Pointer) {
 	if l.Spare {
 		l.replaceViaSpare(p.Node, p.Slot, entry)
 		p.Head.unlock(l, binlock.Advancing)
@@ -39,7 +37,6 @@ func (p Place) TryReplace(l *Layout, entry unsafe.Pointer) bool {
 		l.replaceValue(p.Node, p.Entry(l), entry)
 		p.Head.unlock(l, 0)
 	}
-	return true
 }
 
 // InsertAndUnlock adds a copy of entry to the locked bin, and reports whether it

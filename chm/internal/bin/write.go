@@ -7,6 +7,11 @@ import (
 	"github.com/concurrent/concurrent/internal/seam"
 )
 
+// InitEntry copies entry to an empty head that nobody can reach yet.
+func (h *Head) InitEntry(l *Layout, hash uint64, entry unsafe.Pointer) {
+	l.add(&h.Node, 0, TagOf(hash), entry)
+}
+
 // Insert adds a copy of entry, whose key is absent, to the locked bin.
 func (c *Cursor) Insert(entry unsafe.Pointer) {
 	l, n := c.Scheme.Layout, &c.Head.Node

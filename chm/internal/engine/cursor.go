@@ -92,8 +92,8 @@ func (c *Cursor) lockBin() bool {
 // divertNaN takes the cursor of an absent key to the bin for NaN keys, if the key
 // is unequal to itself.
 func (c *Cursor) divertNaN(key unsafe.Pointer) {
-	var ordinary bool
-	if c.Guard(func() { ordinary = c.Scheme.Layout.Keys.Equal(key, key) }); ordinary {
+	var nan bool
+	if c.Guard(func() { nan = isNaN(c.Scheme.Layout, key) }); !nan {
 		return
 	}
 	metNaNKey.Hit()

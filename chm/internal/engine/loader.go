@@ -17,7 +17,7 @@ func (m *Map) TryBegin(t *Table, hash uint64, at bin.Place, entry unsafe.Pointer
 	if at.Head == nil || at.Node != nil {
 		return nil
 	}
-	if table := t.Shared.gen.loads.Load(); table != nil && table.Idle(hash) && at.TryLock() {
+	if table := t.Shared.gen.loads.Load(); table != nil && table.Idle(hash) && bin.TryLock(at) {
 		if m.isIdle(table, hash) {
 			l = begin(t.Shared.Layout, table, hash, entry, new(loads.Turn))
 		}

@@ -14,6 +14,7 @@ type mover struct {
 	// smallHeads are the new heads of a table too small for slabs, in one piece. Of
 	// many the last is left out, or the allocator's header would often cost a whole size class.
 	smallHeads *bin.Head
+	retrying   bool   // others have moved most bins already
 	smallEnd   uint64 // the first bin that has none of them
 }
 
@@ -38,12 +39,6 @@ func (mv *mover) split(i uint64) bool {
 	for index := i + bins; index < ways*bins; index += bins {
 		if index >= limits.SlabBins {
 			ensureSlab(mv.to, index)
-		} else if index == bins { // a small table is one stride, and this is its start
-			mv.smallEnd = min(ways*bins, limits.SlabBins)
-			if bins >= 2*leapBins {
-				mv.smallEnd--
-			}
-			mv.smallHeads = mv.to.Shared.Layout.NewHeads(int(mv.smallEnd - bins))
 		}
 	}
 	b := mv.from.Bin(i)
@@ -54,6 +49,12 @@ func (mv *mover) split(i uint64) bool {
 	var c bin.Cursor
 	if !mv.tryLock(&c, b, h) {
 		return false
+	}
+	if i == 0 && bins < limits.SlabBins && !mv.retrying { // a small table is one stride, and this is its start
+		if mv.smallEnd = min(ways*bins, limits.SlabBins); bins >= 2*leapBins {
+			mv.smallEnd--
+		}
+		mv.smallHeads = mv.to.Shared.Layout.NewHeads(int(mv.smallEnd - bins))
 	}
 	seam.InitPointer(mv.to.Bin(i), h)
 	c.Split(b, mv.forwardingNode, &mv.to.Shared.Scheme, ways, func(way uint64) *bin.Head { return mv.place(i + way*bins) })

@@ -70,7 +70,7 @@ func (m *Map) Resize() (progressed bool) {
 		}
 		next, moved, finished := r.Next(), 0, false
 		if next != nil {
-			mv := mover{from: t, to: next, forwardingNode: r.Head()}
+			mv := mover{from: t, to: next, forwardingNode: r.Head(), retrying: r.Deferred()}
 			moved, finished = r.Help(mv.move)
 		}
 		progressed = progressed || moved > 0

@@ -30,15 +30,22 @@ type Span struct {
 // Span returns all of m.
 func (m *Map) Span() Span { return m.spanOf(m.root.Load()) }
 
-func (m *Map) spanOf(t *Table) Span {
-	if t == nil {
-		return Span{}
+func (m *Map) spanOf(t *Table) (s Span) {
+	if t != nil {
+		s.cover(m, t, 0)
 	}
-	return Span{m, t.Shared.gen, t.Shared.Layout, t.Mask(), 0, uint64(t.Len()), true}
+	return s
+}
+
+// cover sets s to all of t, from the bin of start on.
+func (s *Span) cover(m *Map, t *Table, start uint64) {
+	s.m, s.gen, s.layout, s.mask, s.nanKeys = m, t.Shared.gen, t.Shared.Layout, t.Mask(), true
+	s.index = start & s.mask
+	s.stop = s.index + s.mask + 1
 }
 
 // Bins returns how many bins s has.
-func (s Span) Bins() int { return int(s.stop - s.index) }
+func (s *Span) Bins() int { return int(s.stop - s.index) }
 
 // Slice returns count bins of s, from that one on.
 func (s Span) Slice(from, count int) Span {
@@ -83,19 +90,25 @@ type Scanner struct {
 	shuffle uint64
 }
 
-// Start aims s at span. buffer is bin.BatchLen entries, or nil.
+// Start prepares a new Scanner for spans of one generation, and aims it at the
+// first. buffer is bin.BatchLen entries, or nil.
 func (s *Scanner) Start(span Span, buffer unsafe.Pointer) {
-	s.span = span
 	s.Init(span.layout, buffer)
+	s.Resume(span)
 }
 
-// StartAnywhere aims s at all of m. Any entry may come first, so that no program
+// Resume aims s at another span, once Next has reported false.
+func (s *Scanner) Resume(span Span) { s.span = span }
+
+// StartAnywhere is Start for all of m. Any entry may come first, so that no program
 // comes to rely on an order, and evicting the first does not skew the table.
 func (s *Scanner) StartAnywhere(m *Map, buffer unsafe.Pointer) {
-	s.Start(m.Span(), buffer)
-	random := seam.Rand()
-	start := random & s.span.mask
-	s.span.index, s.span.stop, s.shuffle = s.span.index+start, s.span.stop+start, random>>32
+	if t := m.root.Load(); t != nil {
+		random := seam.Rand()
+		s.span.cover(m, t, random)
+		s.Init(t.Shared.Layout, buffer)
+		s.shuffle = random >> 32
+	}
 }
 
 // Next shows more entries, and reports false at the end.
@@ -112,11 +125,13 @@ func (s *Scanner) Next() bool {
 
 func (s *Scanner) copyMore() bool {
 	span := &s.span
-	for t := span.current(); t != nil && span.Bins() > 0; t = span.current() {
+	for span.Bins() > 0 {
+		t := span.current()
+		if t == nil {
+			return false
+		}
 		if t.Mask() == span.mask {
-			from := span.index & span.mask
-			span.index += uint64(s.CopyChains(t.Shared.Level, t.Bins()[from:min(from+uint64(span.Bins()), span.mask+1)]))
-			if s.Count > 0 {
+			if span.index = s.CopyChains(t.Shared.Level, t.Bins(), span.index, span.stop); s.Count > 0 {
 				return true
 			}
 		}
@@ -131,7 +146,7 @@ func (s *Scanner) copyMore() bool {
 			return true
 		}
 	}
-	if span.nanKeys {
+	if span.nanKeys && span.gen.nanKeys.Load() != nil {
 		span.nanKeys = false
 		span.gen.nanKeys.Load().Traverse(forwarding.Part{}, nil, s.copyBin)
 	}

@@ -53,8 +53,7 @@ const randomStarts = 4
 // keeps goroutines apart, and evicts evenly. Where that finds nothing the table is
 // sparse, and the sweep goes on from where the last such sweep stopped.
 func (s *sweeper) walk(t *Table, visit bin.Visit) {
-	s.span = s.c.m.spanOf(t)
-	gen := s.span.gen
+	gen := t.Shared.gen
 	start, resumed := uint64(gen.resumeAt.Load()), true
 	for try := 0; try < randomStarts && resumed; try++ {
 		index := seam.Rand() & t.Mask()
@@ -62,7 +61,7 @@ func (s *sweeper) walk(t *Table, visit bin.Visit) {
 			start, resumed = index, false
 		}
 	}
-	s.span.index, s.span.stop = start, s.span.stop+start
+	s.span.cover(s.c.m, t, start)
 
 	sweepBin := func(t *Table, p forwarding.Part, h *bin.Head) forwarding.Outcome {
 		if h.IsBare(t.Shared.Level) {
@@ -83,12 +82,13 @@ func (s *sweeper) walk(t *Table, visit bin.Visit) {
 		}
 		return forwarding.Visited
 	}
+	if gen.nanKeys.Load().Traverse(forwarding.Part{}, nil, sweepBin); s.Stopped {
+		return
+	}
 	for s.span.Bins() > 0 && s.span.current().Traverse(s.span.take(), s.span.current, sweepBin) {
 		s.visited++
 	}
-	if !s.Stopped {
-		gen.nanKeys.Load().Traverse(forwarding.Part{}, nil, sweepBin)
-	} else if resumed {
+	if s.Stopped && resumed {
 		resumedSweep.Hit()
 		gen.resumeAt.Store(uint32(s.span.index - 1))
 	}

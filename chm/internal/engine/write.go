@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/concurrent/concurrent/chm/internal/bin"
+	"github.com/concurrent/concurrent/internal/seam"
 )
 
 // A write begins with typed.Locate, which gives a table, the key's hash and its place.
@@ -16,7 +17,7 @@ func (m *Map) TryInsert(t *Table, hash uint64, at bin.Place, entry unsafe.Pointe
 	if at.Head == nil || at.Node != nil {
 		return false
 	}
-	if l := t.Shared.Layout; l.Keys.Inexact && !l.Keys.Equal(l.Key(entry), l.Key(entry)) || !at.TryLock() {
+	if l := t.Shared.Layout; isNaN(l, l.Key(entry)) || !bin.TryLock(at) {
 		return false
 	}
 	// A load begins under the bin's lock, so only now can we tell that there is none.
@@ -30,10 +31,24 @@ func (m *Map) TryInsert(t *Table, hash uint64, at bin.Place, entry unsafe.Pointe
 
 // Store stores a copy of entry, whose key is key.
 func (m *Map) Store(types bin.Types, key, entry unsafe.Pointer) {
+	if m.root.Load() == nil && m.storeFirst(m.Layout(types), key, entry) {
+		return
+	}
 	var c Cursor
 	m.Lock(&c, types, key, Detach)
 	c.Put(entry)
 }
+
+// storeFirst publishes a table with its first entry, in one CAS.
+func (m *Map) storeFirst(l *bin.Layout, key, entry unsafe.Pointer) bool {
+	t := newGeneration(l, 1, seam.Rand())
+	t.Bin(0).Load().InitEntry(l, t.Shared.Hash(key), entry)
+	t.Shared.gen.count.base.Store(1)
+	return !isNaN(l, key) && m.root.CompareAndSwap(nil, t)
+}
+
+// isNaN reports whether key is unequal to itself. It may run a user's Equal.
+func isNaN(l *bin.Layout, key unsafe.Pointer) bool { return l.Keys.Inexact && !l.Keys.Equal(key, key) }
 
 // LoadOrStore stores a copy of entry, or else overwrites entry with the one present.
 func (m *Map) LoadOrStore(types bin.Types, key, entry unsafe.Pointer) (loaded bool) {
@@ -55,7 +70,7 @@ func IsAbsent[P *Table](t P, at bin.Place) bool {
 
 // TryRemove is Delete, if Locate found the key.
 func (m *Map) TryRemove(t *Table, hash uint64, at bin.Place, out unsafe.Pointer, policy Policy) bool {
-	if at.Node == nil || !at.TryLock() {
+	if at.Node == nil || !bin.TryLock(at) {
 		return false
 	}
 	if l := t.Shared.Layout; policy != Detach {
@@ -85,7 +100,7 @@ func (m *Map) Delete(types bin.Types, key, out unsafe.Pointer, policy Policy) (d
 
 // LockAt is Lock, but takes one CAS and no search if the place is still good.
 func (m *Map) LockAt(c *Cursor, t *Table, hash uint64, at bin.Place, key unsafe.Pointer, policy Policy, types bin.Types) {
-	if at.Head == nil || !at.TryLock() {
+	if at.Head == nil || !bin.TryLock(at) {
 		m.Lock(c, types, key, policy)
 	} else if c.take(m, t, hash, at); c.Entry == nil {
 		c.vetAbsent(key, policy)

@@ -58,6 +58,7 @@ func Merge[K, V any, Op ~int](m *engine.Map, key K, value V, f func(old, value V
 func ComputeAll[K, V any, Op ~int](m *engine.Map, f func(K, V) (V, Op, bool), del func(K, V) bool, update func(K, V) V) (removed int) {
 	Require(f != nil || del != nil || update != nil, "the callback is nil")
 	var updated Entry[K, V]
+	escape.Contents(&updated)
 	return m.Sweep(escape.Hide(unsafe.Pointer(&updated)), func(entry unsafe.Pointer) (_ bin.Op, stop bool) {
 		e, op := (*Entry[K, V])(entry), Op(bin.Update)
 		switch {

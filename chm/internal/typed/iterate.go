@@ -15,7 +15,8 @@ func All[K, V any](m *engine.Map) iter.Seq2[K, V] {
 	return func(yield func(K, V) bool) {
 		var buffer unsafe.Pointer
 		if unsafe.Sizeof(Entry[K, V]{}) <= engine.MaxBuffered {
-			buffer = escape.Hide(unsafe.Pointer(new([bin.BatchLen]Entry[K, V])))
+			var entries [bin.BatchLen]Entry[K, V]
+			buffer = escape.Hide(unsafe.Pointer(&entries))
 		}
 		var s engine.Scanner
 		for s.StartAnywhere(m, buffer); s.Next(); {

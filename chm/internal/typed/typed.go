@@ -30,8 +30,8 @@ func Store[K, V any](m *engine.Map, key K, value V) {
 	e := Entry[K, V]{value, key}
 	escape.Contents(&e)
 	switch entry := escape.Hide(unsafe.Pointer(&e)); {
-	case at.Node != nil && at.TryReplace(t.Shared.Layout, entry):
-		if t.Resize() != nil { // it may have been waiting for this bin
+	case at.Node != nil && bin.TryLock(at):
+		if at.ReplaceAndUnlock(t.Shared.Layout, entry); t.Resize() != nil { // it may have been waiting for this bin
 			m.Resize()
 		}
 	case !m.TryInsert(t, hash, at, entry):
