@@ -22,7 +22,7 @@ func RacyWrite[T any](dst *T, value T) { *dst = value }
 //
 //go:norace
 func RacyCopy[T any](dst, src *T) {
-	// Written as *dst = *src, an array would go through memmove in case of overlap.
+	// Written as *dst = *src, a large value would go through memmove in case of overlap.
 	(*[1]T)(unsafe.Pointer(dst))[0] = *src
 }
 

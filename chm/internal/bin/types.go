@@ -47,17 +47,15 @@ const (
 // methods is compiled again for every kind of map, so they are few and small.
 type TypesOf[E, Extra any] struct{}
 
-// The blank fields spare these types the compiler's == functions.
+// Embedding would have every method of Head compiled again for these types.
 type (
 	headOf[E any] struct {
-		_ [0]func()
-		Head
-		_ [limits.HeadSlots]E
+		_ Head
+		_ limits.HeadArray[E]
 	}
 	overflowOf[E any] struct {
-		_ [0]func()
-		Node
-		_ [limits.OverflowSlots]E
+		_ Node
+		_ limits.OverflowArray[E]
 	}
 	firstHeadOf[E, Extra any] struct {
 		_ headOf[E]
@@ -89,7 +87,7 @@ func (*TypesOf[E, Extra]) Copy(dst, src unsafe.Pointer) { seam.RacyCopy((*E)(dst
 func (*TypesOf[E, Extra]) CopySlots(dst, src unsafe.Pointer, slots Slots) {
 	size := unsafe.Sizeof(*(*E)(dst))
 	if slots == headSlots && !IsBoxed(size) {
-		seam.RacyCopy((*[limits.HeadSlots]E)(dst), (*[limits.HeadSlots]E)(src))
+		seam.RacyCopy((*limits.HeadArray[E])(dst), (*limits.HeadArray[E])(src))
 		return
 	}
 	for ; slots != 0; slots &= slots - 1 {

@@ -26,3 +26,12 @@ const (
 	// it, and below which it does not shrink.
 	MinSharedBins = 32
 )
+
+// The slots of a head, and of an overflow node. See Eight on why they are not arrays.
+type (
+	HeadArray[E any]     = Eight[E]
+	OverflowArray[E any] struct {
+		_          [0]func()
+		A, B, C, D E
+	}
+)

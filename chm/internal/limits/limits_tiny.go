@@ -13,3 +13,9 @@ const (
 	SpreadCollisions = 1
 	MinSharedBins    = 1
 )
+
+// The slots of a head, and of an overflow node.
+type (
+	HeadArray[E any]     = [HeadSlots]E
+	OverflowArray[E any] = [OverflowSlots]E
+)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/concurrent/concurrent/chm/internal/bin"
 	"github.com/concurrent/concurrent/chm/internal/engine"
+	"github.com/concurrent/concurrent/chm/internal/limits"
 	"github.com/concurrent/concurrent/internal/escape"
 )
 
@@ -15,7 +16,7 @@ func All[K, V any](m *engine.Map) iter.Seq2[K, V] {
 	return func(yield func(K, V) bool) {
 		var buffer unsafe.Pointer
 		if unsafe.Sizeof(Entry[K, V]{}) <= engine.MaxBuffered {
-			var entries [bin.BatchLen]Entry[K, V]
+			var entries [bin.BatchLen / 8]limits.Eight[Entry[K, V]]
 			buffer = escape.Hide(unsafe.Pointer(&entries))
 		}
 		var s engine.Scanner
