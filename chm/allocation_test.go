@@ -7,6 +7,8 @@ package chm_test
 import (
 	"context"
 	"reflect"
+	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -162,4 +164,64 @@ func TestSetSpendsNoMemoryOnValues(t *testing.T) {
 	})
 	withValues := heapGrowth(func() any { return chm.Collect(identities(0, n)) })
 	assert.Less(t, set, withValues*4/5)
+}
+
+// bytesAllocated counts garbage too.
+func bytesAllocated(f func()) uint64 {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	f()
+	runtime.ReadMemStats(&after)
+	return after.TotalAlloc - before.TotalAlloc
+}
+
+func TestOverwriteOfALargeValueCostsNothingForEachMapAndProcessor(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(16))
+	all := make([]chm.Map[string, wideValue], 20_000)
+	storeInEach := func() {
+		for i := range all {
+			all[i].Store("key", asWide(i))
+		}
+	}
+	made := bytesAllocated(storeInEach)
+	assert.Less(t, bytesAllocated(storeInEach), made/20)
+}
+
+func TestKeysOfAHugeEntryAllocatesAboutThatEntry(t *testing.T) {
+	const size = 10 << 20
+	var m chm.Map[int, [size]byte]
+	m.Store(7, [size]byte{})
+	var keys []int
+	allocated := bytesAllocated(func() { keys = slices.Collect(m.Keys()) })
+	assert.Equal(t, []int{7}, keys)
+	assert.Less(t, allocated, uint64(size*3/2))
+}
+
+func TestHitOfBytesDoesNotAllocateAtAnyLength(t *testing.T) {
+	m := chm.NewHashed[[]byte, int](chm.BytesHasher())
+	for _, n := range []int{0, 1, 32, 33, 240, 241, 5000} {
+		m.Store(make([]byte, n), n)
+		key := make([]byte, n)
+		assertNoAllocation(t, "Load and Store", func() {
+			value, _ := m.Load(key)
+			m.Store(key, value)
+		})
+		assert.Equal(t, both(n, true), both(m.Load(key)))
+	}
+}
+
+func TestHasherOfDoesNotAllocate(t *testing.T) {
+	m, key := chm.NewHashed[path, int](chm.HasherOf[path](pathHasher{})), asPath(100)
+	m.Store(asPath(100), 1)
+	assertNoAllocation(t, "Load and Store", func() {
+		value, _ := m.Load(key)
+		m.Store(key, value)
+	})
+	assert.Equal(t, both(1, true), both(m.Load(key)))
+}
+
+func TestRandomAndPopDoNotAllocate(t *testing.T) {
+	m := chm.Collect(identities(0, 1000))
+	assertNoAllocation(t, "Random", func() { m.Random() })
+	assertNoAllocation(t, "Pop", func() { m.Pop() })
 }

@@ -103,3 +103,28 @@ func TestIntegersThatDifferOnlyInHighBitsSpread(t *testing.T) {
 		assert.LessOrEqual(t, m.Stats().LongestBin, 32, "shift %d", shift)
 	}
 }
+
+// The runtime's hash of an interface leaves out its dynamic type.
+func TestKeysThatDifferOnlyInDynamicTypesAreFoundQuickly(t *testing.T) {
+	type key [4]any
+	zeros := []any{int8(0), int16(0), int32(0), int64(0), uint8(0), uint16(0), uint32(0), uint64(0)}
+	var keys []key
+	for i := range 1 << 12 {
+		keys = append(keys, key{zeros[i&7], zeros[i>>3&7], zeros[i>>6&7], zeros[i>>9]})
+	}
+	steps := 0 // a search of a tree calls Compare at each node, and here learns nothing from it
+	spread, colliding := chm.New[key, int](), chm.NewHashed[key, int](chm.Hasher[key]{
+		Hash:    func(key, uint64) uint64 { return 0 },
+		Compare: func(key, key) int { steps++; return 0 },
+	})
+	for i, k := range keys {
+		spread.Store(k, i)
+		colliding.Store(k, i)
+	}
+	assert.Less(t, spread.Stats().LongestBin, 40)
+	for i, k := range keys {
+		steps = 0
+		require.Equal(t, both(i, true), both(colliding.Load(k)))
+		require.LessOrEqual(t, steps, 2*bits.Len(uint(len(keys))))
+	}
+}

@@ -1,6 +1,7 @@
 package chm_test
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/concurrent/concurrent/chm"
 )
@@ -197,4 +199,95 @@ func ExampleSet() {
 	// visit /
 	// visit /about
 	// true [/ /about]
+}
+
+func ExampleBytesHasher() {
+	sizes := chm.NewHashed[[]byte, int](chm.BytesHasher())
+	buffer := []byte("gopher")
+	sizes.Store(bytes.Clone(buffer), 6) // the map keeps the slice that it is given
+
+	fmt.Println(sizes.Load(buffer)) // a look-up needs no copy
+	copy(buffer, "badger")
+	fmt.Println(sizes.Load(buffer))
+	// Output:
+	// 6 true
+	// 0 false
+}
+
+// wordsHasher hashes and compares lists of words.
+type wordsHasher struct{}
+
+func (wordsHasher) Equal(a, b []string) bool { return slices.Equal(a, b) }
+
+func (wordsHasher) Hash(h *maphash.Hash, words []string) {
+	for _, word := range words {
+		maphash.WriteComparable(h, word)
+	}
+}
+
+func ExampleHasherOf() {
+	pairs := chm.NewHashed[[]string, int](chm.HasherOf[[]string](wordsHasher{}))
+	words := strings.Fields("to be or not to be")
+	for i := range len(words) - 1 {
+		pairs.Merge(words[i:i+2], 1, func(old, one int) int { return old + one })
+	}
+	fmt.Println(pairs.Load([]string{"to", "be"}))
+	// Output: 2 true
+}
+
+// A cache of bounded size. When it is too full it draws a few entries, and evicts
+// the one that was used longest ago. For expiry, weights and a better policy, use
+// a real cache such as github.com/maypok86/otter.
+func ExampleMap_Random() {
+	const limit, samples = 100, 5
+	type item struct {
+		square int
+		usedAt atomic.Int64
+	}
+	var (
+		cache chm.Map[int, *item]
+		clock atomic.Int64
+	)
+	evict := func() {
+		victimKey, victim, ok := cache.Random()
+		for i := 1; ok && i < samples; i++ {
+			if key, other, found := cache.Random(); found && other.usedAt.Load() < victim.usedAt.Load() {
+				victimKey, victim = key, other
+			}
+		}
+		cache.CompareAndDelete(victimKey, victim) // unless it has been replaced
+	}
+	square := func(n int) int {
+		it, loaded := cache.LoadOrCompute(n, func() *item { return &item{square: n * n} })
+		it.usedAt.Store(clock.Add(1))
+		for !loaded && cache.Len() > limit {
+			evict()
+		}
+		return it.square
+	}
+
+	for n := range 1000 {
+		square(n)
+	}
+	fmt.Println(square(12), cache.Len())
+	// Output: 144 100
+}
+
+// Workers share out a set of jobs, and each job goes to one of them.
+func ExampleMap_Pop() {
+	pending := chm.Collect(maps.All(map[string]int{"a.txt": 120, "b.txt": 30, "c.txt": 50}))
+	var (
+		total atomic.Int64
+		wg    sync.WaitGroup
+	)
+	for range 2 {
+		wg.Go(func() {
+			for _, size, ok := pending.Pop(); ok; _, size, ok = pending.Pop() {
+				total.Add(int64(size))
+			}
+		})
+	}
+	wg.Wait()
+	fmt.Println(total.Load(), pending.Len())
+	// Output: 200 0
 }

@@ -153,11 +153,22 @@ func TestAbruptExitFromRangeHoldsNothing(t *testing.T) {
 	requireIntactAndWritable(t, m, limits.HeadSlots)
 }
 
-func TestIterationOrderVaries(t *testing.T) {
-	m := chm.Collect(identities(0, 1000))
-	firsts := map[int]bool{}
-	for range 20 {
-		m.Range(func(key, _ int) bool { firsts[key] = true; return false })
+func requireAnyKeyMayComeFirst[V any](t *testing.T) {
+	for _, h := range []hashing{builtInHash, constantHash} {
+		for _, n := range []int{2, limits.HeadSlots - 1, 20, 100, scaled(2000)} {
+			m, firsts := makeMap[int, V](h), map[int]bool{}
+			for key := range n {
+				m.Store(key, *new(V))
+			}
+			for try := 0; len(firsts) < n && try < 2000*n; try++ {
+				m.Range(func(key int, _ V) bool { firsts[key] = true; return false })
+			}
+			require.Equal(t, n, len(firsts), "keys that came first, with the %s hash", h.name)
+		}
 	}
-	assert.Greater(t, len(firsts), 1)
+}
+
+func TestAnyKeyMayComeFirst(t *testing.T) {
+	requireAnyKeyMayComeFirst[int](t)
+	requireAnyKeyMayComeFirst[wideValue](t)
 }

@@ -6,8 +6,10 @@ package chm_test
 
 import (
 	"context"
+	"maps"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"weak"
 
@@ -210,4 +212,34 @@ func TestBinsThatMoveLateTakeOneHeadEach(t *testing.T) {
 		return &m
 	})
 	assert.Less(t, added, 10*before)
+}
+
+func TestMemoryStaysLevelWhileSomethingPausesInTheMap(t *testing.T) {
+	needFullStrides(t)
+	const n = 8000
+	var onHash atomic.Pointer[func()]
+	pausers := maps.Clone(binHolders)
+	pausers["loader"] = func(m intMap, pause func()) { m.LoadOrCompute(n, func() int { pause(); return 0 }) }
+	pausers["iterator"] = func(m intMap, pause func()) { m.Range(func(int, int) bool { pause(); return false }) }
+	pausers["hasher"] = func(m intMap, pause func()) { onHash.Store(&pause); m.Load(n) }
+	for name, pauser := range pausers {
+		t.Run(name, func(t *testing.T) {
+			m := withBusyKey(func(key int) {
+				if key == n && onHash.Load() != nil {
+					(*onHash.Swap(nil))()
+				}
+			})
+			defer stall(t, func(pause func()) { pauser(m, pause) })()
+			peak := heapGrowth(func() any { m.Insert(identities(0, n)); return m })
+			deleteKeys(m, 0, n)
+			crept := heapGrowth(func() any {
+				for range 3 {
+					m.Insert(identities(0, n))
+					deleteKeys(m, 0, n)
+				}
+				return m
+			})
+			assert.Less(t, crept, peak/10)
+		})
+	}
 }

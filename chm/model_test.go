@@ -18,20 +18,30 @@ import (
 // checkAgainstBuiltIn runs random operations on a map and on a built-in map,
 // with the keys and values that key and value make from small numbers.
 func checkAgainstBuiltIn[K, V comparable](t *testing.T, key func(int) K, value func(int) V) {
-	rapid.Check(t, func(t *rapid.T) {
-		options := []chm.Option{chm.WithCapacity(rapid.SampledFrom([]int{0, 0, 0, 50}).Draw(t, "capacity"))}
-		if rapid.IntRange(0, 3).Draw(t, "grow only if 3") == 3 {
-			options = append(options, chm.WithGrowOnly())
-		}
+	checkModel(t, key, func(key K) any { return key }, value, func(t *rapid.T, options []chm.Option) eitherMap[K, V] {
 		// The built-in hashing has a path for each class of key, so it gets half the runs.
 		h := builtInHash
 		if rapid.Bool().Draw(t, "own hasher") {
 			h = rapid.SampledFrom(hashings[1:]).Draw(t, "hashing")
 		}
+		return makeMap[K, V](h, options...)
+	})
+}
+
+// checkModel is checkAgainstBuiltIn for any keys. id gives the built-in map's key.
+func checkModel[K any, V comparable](t *testing.T, key func(int) K, id func(K) any, value func(int) V,
+	newMap func(*rapid.T, []chm.Option) eitherMap[K, V],
+) {
+	rapid.Check(t, func(t *rapid.T) {
+		options := []chm.Option{chm.WithCapacity(rapid.SampledFrom([]int{0, 0, 0, 50}).Draw(t, "capacity"))}
+		if rapid.IntRange(0, 3).Draw(t, "grow only if 3") == 3 {
+			options = append(options, chm.WithGrowOnly())
+		}
 		t.Repeat(rapid.StateMachineActions(&model[K, V]{
-			m:        makeMap[K, V](h, options...),
-			want:     map[K]V{},
+			m:        newMap(t, options),
+			want:     map[any]V{},
 			key:      key,
+			id:       id,
 			value:    value,
 			keySpace: rapid.SampledFrom([]int{4, 50, maxKeySpace}).Draw(t, "key space"),
 		}))
@@ -41,9 +51,10 @@ func checkAgainstBuiltIn[K, V comparable](t *testing.T, key func(int) K, value f
 const maxKeySpace = 500
 
 // A model's exported methods are its actions.
-type model[K, V comparable] struct {
+type model[K any, V comparable] struct {
 	m        eitherMap[K, V]
-	want     map[K]V
+	want     map[any]V
+	id       func(K) any
 	key      func(int) K
 	value    func(int) V
 	keySpace int
@@ -59,7 +70,7 @@ func (s *model[K, V]) drawValue(t *rapid.T) V { return s.value(rapid.IntRange(0,
 // draw returns a key, a value to write, and what the key holds now.
 func (s *model[K, V]) draw(t *rapid.T) (K, V, result[V]) {
 	key := s.key(rapid.IntRange(0, s.keySpace-1).Draw(t, "key"))
-	old, ok := s.want[key]
+	old, ok := s.want[s.id(key)]
 	return key, s.drawValue(t), both(old, ok)
 }
 
@@ -75,7 +86,7 @@ func (s *model[K, V]) drawKeys(t *rapid.T) []K {
 
 // rewrite builds the model afresh, which reaches NaN keys too.
 func (s *model[K, V]) rewrite(f func(V) (V, bool)) {
-	next := map[K]V{}
+	next := map[any]V{}
 	for key, old := range s.want {
 		if value, keep := f(old); keep {
 			next[key] = value
@@ -85,28 +96,33 @@ func (s *model[K, V]) rewrite(f func(V) (V, bool)) {
 }
 
 // A census counts entries, with all keys that are unequal to themselves as one.
-type census[K, V comparable] map[censusEntry[K, V]]int
+type census[V comparable] map[censusEntry[V]]int
 
-type censusEntry[K, V comparable] struct {
-	key   K
+type censusEntry[V comparable] struct {
+	key   any
 	nan   bool
 	value V
 }
 
-func (c census[K, V]) add(key K, value V) {
+func entryOf[V comparable](key any, value V) censusEntry[V] {
 	if same := key; same != key {
-		c[censusEntry[K, V]{nan: true, value: value}]++
-	} else {
-		c[censusEntry[K, V]{key: key, value: value}]++
+		return censusEntry[V]{nan: true, value: value}
 	}
+	return censusEntry[V]{key: key, value: value}
 }
 
-func (s *model[K, V]) requireAllVisited(t *rapid.T, visited census[K, V]) {
-	want := make(census[K, V], len(s.want))
+func (c census[V]) add(key any, value V) { c[entryOf(key, value)]++ }
+
+func (s *model[K, V]) census() census[V] {
+	want := make(census[V], len(s.want))
 	for key, value := range s.want {
 		want.add(key, value)
 	}
-	if !maps.Equal(want, visited) {
+	return want
+}
+
+func (s *model[K, V]) requireAllVisited(t *rapid.T, visited census[V]) {
+	if want := s.census(); !maps.Equal(want, visited) {
 		t.Fatalf("visited %v, want %v", visited, want)
 	}
 }
@@ -122,16 +138,16 @@ func requireSame[T comparable](t *rapid.T, want, got T) {
 func (s *model[K, V]) Check(t *rapid.T) {
 	requireSound(t, s.m)
 	requireSame(t, len(s.want), s.m.Len())
-	visited := make(census[K, V], len(s.want))
+	visited := make(census[V], len(s.want))
 	for key, value := range s.m.All() {
-		visited.add(key, value)
+		visited.add(s.id(key), value)
 	}
 	s.requireAllVisited(t, visited)
 }
 
 func (s *model[K, V]) Load(t *rapid.T) {
 	for _, key := range s.drawKeys(t) {
-		value, ok := s.want[key]
+		value, ok := s.want[s.id(key)]
 		requireSame(t, both(value, ok), both(s.m.Load(key)))
 	}
 }
@@ -141,7 +157,7 @@ func (s *model[K, V]) LoadMany(t *rapid.T) {
 	values, found := slices.Repeat([]V{s.drawValue(t)}, len(keys)), slices.Repeat([]bool{true}, len(keys))
 	hits := s.m.LoadMany(keys, values, found)
 	for i, key := range keys {
-		value, ok := s.want[key]
+		value, ok := s.want[s.id(key)]
 		requireSame(t, both(value, ok), both(values[i], found[i]))
 		if ok {
 			hits--
@@ -153,29 +169,30 @@ func (s *model[K, V]) LoadMany(t *rapid.T) {
 func (s *model[K, V]) Store(t *rapid.T) {
 	key, value, _ := s.draw(t)
 	s.m.Store(key, value)
-	s.want[key] = value
+	s.want[s.id(key)] = value
 }
 
 func (s *model[K, V]) StoreMany(t *rapid.T) {
 	for i, key := range s.drawKeys(t) {
 		s.m.Store(key, s.value(i%4))
-		s.want[key] = s.value(i % 4)
+		s.want[s.id(key)] = s.value(i % 4)
 	}
 }
 
 func (s *model[K, V]) Insert(t *rapid.T) {
-	batch, value := map[K]V{}, s.drawValue(t)
-	for _, key := range s.drawKeys(t) {
-		batch[key] = value
-	}
-	s.m.Insert(maps.All(batch))
-	maps.Copy(s.want, batch)
+	keys, value := s.drawKeys(t), s.drawValue(t)
+	s.m.Insert(func(yield func(K, V) bool) {
+		for _, key := range keys {
+			s.want[s.id(key)] = value
+			require.True(t, yield(key, value))
+		}
+	})
 }
 
 func (s *model[K, V]) Swap(t *rapid.T) {
 	key, value, old := s.draw(t)
 	requireSame(t, old, both(s.m.Swap(key, value)))
-	s.want[key] = value
+	s.want[s.id(key)] = value
 }
 
 // storeIfAbsent returns what LoadOrStore should.
@@ -183,7 +200,7 @@ func (s *model[K, V]) storeIfAbsent(key K, value V, old result[V]) result[V] {
 	if old.OK {
 		return old
 	}
-	s.want[key] = value
+	s.want[s.id(key)] = value
 	return both(value, false)
 }
 
@@ -196,7 +213,7 @@ func (s *model[K, V]) LoadOrCompute(t *rapid.T) {
 	key, value, old := s.draw(t)
 	called := false
 	got := both(s.m.LoadOrCompute(key, func() V {
-		s.Check(t) // the reservation shows nowhere
+		s.Check(t) // the load shows nowhere
 		called = true
 		return value
 	}))
@@ -204,19 +221,19 @@ func (s *model[K, V]) LoadOrCompute(t *rapid.T) {
 	requireSame(t, !old.OK, called)
 }
 
-// LoadOrComputeNested resizes and reshapes the bins around a reserved key.
+// LoadOrComputeNested resizes and reshapes the bins around a loading key.
 func (s *model[K, V]) LoadOrComputeNested(t *rapid.T) {
 	key, value, old := s.draw(t)
-	others := slices.DeleteFunc(s.drawKeys(t), func(other K) bool { return other == key })
+	others := slices.DeleteFunc(s.drawKeys(t), func(other K) bool { return s.id(other) == s.id(key) })
 	remove, fail := rapid.Bool().Draw(t, "remove"), rapid.Bool().Draw(t, "fail")
 	actual, loaded, err := s.m.LoadOrComputeContext(t.Context(), key, func(context.Context) (V, error) {
 		for _, other := range others {
 			if remove {
 				s.m.Delete(other)
-				delete(s.want, other)
+				delete(s.want, s.id(other))
 			} else {
 				s.m.Store(other, value)
-				s.want[other] = value
+				s.want[s.id(other)] = value
 			}
 		}
 		if fail {
@@ -236,13 +253,13 @@ func (s *model[K, V]) LoadOrComputeNested(t *rapid.T) {
 func (s *model[K, V]) LoadAndDelete(t *rapid.T) {
 	key, _, old := s.draw(t)
 	requireSame(t, old, both(s.m.LoadAndDelete(key)))
-	delete(s.want, key)
+	delete(s.want, s.id(key))
 }
 
 func (s *model[K, V]) DeleteMany(t *rapid.T) {
 	for _, key := range s.drawKeys(t) {
 		s.m.Delete(key)
-		delete(s.want, key)
+		delete(s.want, s.id(key))
 	}
 }
 
@@ -252,7 +269,7 @@ func (s *model[K, V]) CompareAndSwap(t *rapid.T) {
 	matches := old == both(guess, true)
 	requireSame(t, matches, s.m.CompareAndSwap(key, guess, value))
 	if matches {
-		s.want[key] = value
+		s.want[s.id(key)] = value
 	}
 }
 
@@ -261,7 +278,7 @@ func (s *model[K, V]) CompareAndDelete(t *rapid.T) {
 	matches := old == both(guess, true)
 	requireSame(t, matches, s.m.CompareAndDelete(key, guess))
 	if matches {
-		delete(s.want, key)
+		delete(s.want, s.id(key))
 	}
 }
 
@@ -279,10 +296,10 @@ func (s *model[K, V]) Compute(t *rapid.T) {
 		requireSame(t, old, got)
 	case chm.Update:
 		requireSame(t, both(value, true), got)
-		s.want[key] = value
+		s.want[s.id(key)] = value
 	case chm.Remove:
 		requireSame(t, result[V]{}, got)
-		delete(s.want, key)
+		delete(s.want, s.id(key))
 	}
 }
 
@@ -297,13 +314,13 @@ func (s *model[K, V]) Merge(t *rapid.T) {
 		requireSame(t, value, given)
 		return want
 	}))
-	s.want[key] = want
+	s.want[s.id(key)] = want
 }
 
 func (s *model[K, V]) DeleteFunc(t *rapid.T) {
-	spared, visited, before := s.drawValue(t), census[K, V]{}, len(s.want)
+	spared, visited, before := s.drawValue(t), census[V]{}, len(s.want)
 	removed := s.m.DeleteFunc(func(key K, value V) bool {
-		visited.add(key, value)
+		visited.add(s.id(key), value)
 		return value != spared
 	})
 	s.requireAllVisited(t, visited)
@@ -312,9 +329,9 @@ func (s *model[K, V]) DeleteFunc(t *rapid.T) {
 }
 
 func (s *model[K, V]) UpdateAll(t *rapid.T) {
-	next, visited := s.drawValue(t), census[K, V]{}
+	next, visited := s.drawValue(t), census[V]{}
 	s.m.UpdateAll(func(key K, value V) V {
-		visited.add(key, value)
+		visited.add(s.id(key), value)
 		return next
 	})
 	s.requireAllVisited(t, visited)
@@ -326,9 +343,9 @@ func (s *model[K, V]) ComputeAll(t *rapid.T) {
 	for i := range 4 {
 		ops[s.value(i)] = anyOp.Draw(t, "op")
 	}
-	next, visited := s.drawValue(t), census[K, V]{}
+	next, visited := s.drawValue(t), census[V]{}
 	s.m.ComputeAll(func(key K, value V) (V, chm.Op, bool) {
-		visited.add(key, value)
+		visited.add(s.id(key), value)
 		return next, ops[value], false
 	})
 	s.requireAllVisited(t, visited)
@@ -338,6 +355,33 @@ func (s *model[K, V]) ComputeAll(t *rapid.T) {
 		}
 		return old, ops[old] == chm.Keep
 	})
+}
+
+// Random must give an entry of the model.
+func (s *model[K, V]) Random(t *rapid.T) {
+	key, value, ok := s.m.Random()
+	if requireSame(t, len(s.want) > 0, ok); ok {
+		entry := entryOf(s.id(key), value)
+		require.Positive(t, s.census()[entry], "%v is not in the map", entry)
+	}
+}
+
+// Pop puts the entry back, so that what follows does not depend on the map's choice.
+func (s *model[K, V]) Pop(t *rapid.T) {
+	key, value, ok := s.m.Pop()
+	if requireSame(t, len(s.want) > 0, ok); ok {
+		requireSame(t, len(s.want)-1, s.m.Len())
+		requireSame(t, both(value, false), both(s.m.LoadOrStore(key, value)))
+	}
+}
+
+func (s *model[K, V]) PopAll(t *rapid.T) {
+	popped := census[V]{}
+	for key, value, ok := s.m.Pop(); ok; key, value, ok = s.m.Pop() {
+		popped.add(s.id(key), value)
+	}
+	s.requireAllVisited(t, popped)
+	clear(s.want)
 }
 
 func (s *model[K, V]) Count(t *rapid.T) {

@@ -225,3 +225,28 @@ func TestCollidingWritersSpreadASmallTableUnlessItIsPresized(t *testing.T) {
 	}
 	assert.Zero(t, presized.Stats().Grows)
 }
+
+func TestGrowingMapFillsEmptyBinsByCAS(t *testing.T) {
+	expectPaths(t, "chm: write: filled an empty bin")
+	const n = 30_000
+	requireContents(t, maps.Collect(identities(0, n)), chm.Collect(identities(0, n)))
+}
+
+func TestTableCatchesUpAsSoonAsACallbackReturns(t *testing.T) {
+	const n = 10_000
+	for name, hold := range binHolders {
+		t.Run(name, func(t *testing.T) {
+			expectPaths(t, "chm: resize: caught up", "chm: resize: grew fourfold")
+			m := withBusyKey(nil)
+			resume := stall(t, func(pause func()) { hold(m, pause) })
+			m.Insert(identities(0, n))
+			require.Greater(t, m.Stats().LongestBin, limits.MaxChain)
+			resume() // and no other write follows
+			stats := m.Stats()
+			assert.False(t, stats.Resizing)
+			assert.Greater(t, stats.Bins, n/limits.HeadSlots)
+			assert.Less(t, stats.TreeBins, stats.Bins/50)
+			requireContents(t, maps.Collect(identities(busyKey, n)), m)
+		})
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"hash/maphash"
 	"iter"
 	"math"
+	"reflect"
 	"runtime"
 	"sync"
 	"testing"
@@ -19,11 +20,12 @@ import (
 
 	"github.com/concurrent/concurrent/chm"
 	"github.com/concurrent/concurrent/chm/internal/limits"
+	"github.com/concurrent/concurrent/internal/keyhash"
 	"github.com/concurrent/concurrent/internal/testmode"
 )
 
 // syncMap is the methods of sync.Map.
-type syncMap[K comparable, V any] interface {
+type syncMap[K, V any] interface {
 	Load(key K) (V, bool)
 	Store(key K, value V)
 	LoadOrStore(key K, value V) (V, bool)
@@ -37,7 +39,7 @@ type syncMap[K comparable, V any] interface {
 }
 
 // eitherMap is the methods that Map and HashedMap share.
-type eitherMap[K comparable, V any] interface {
+type eitherMap[K, V any] interface {
 	syncMap[K, V]
 	chm.AnyMap[K, V]
 	Random() (K, V, bool)
@@ -60,15 +62,13 @@ type eitherMap[K comparable, V any] interface {
 
 type intMap = eitherMap[int, int]
 
-func cloneOf[K comparable, V any](m eitherMap[K, V]) eitherMap[K, V] {
-	if plain, ok := m.(*chm.Map[K, V]); ok {
-		return plain.Clone()
-	}
-	return m.(*chm.HashedMap[K, V]).Clone()
+// cloneOf calls Clone, whose result has a different type for each kind of map.
+func cloneOf[K, V any](m eitherMap[K, V]) eitherMap[K, V] {
+	return reflect.ValueOf(m).MethodByName("Clone").Call(nil)[0].Interface().(eitherMap[K, V])
 }
 
 // requireSound checks the invariants of a map at rest.
-func requireSound[K comparable, V any](t require.TestingT, m eitherMap[K, V]) {
+func requireSound[K, V any](t require.TestingT, m eitherMap[K, V]) {
 	require.NoError(t, chm.CheckInvariants(m))
 }
 
@@ -158,6 +158,38 @@ func deleteKeys[V any](m eitherMap[int, V], from, to int) {
 	}
 }
 
+// busyKey has a bin to itself in a map from withBusyKey, so that a callback can
+// hold that bin while the other keys are written.
+const busyKey = -1
+
+// withBusyKey returns a map that holds only busyKey. onHash, unless it is nil, is
+// called for each key that is hashed.
+func withBusyKey(onHash func(key int)) intMap {
+	const fewestBins = 16
+	m := chm.NewHashed[int, int](chm.Hasher[int]{Hash: func(key int, seed uint64) uint64 {
+		if onHash != nil {
+			onHash(key)
+		}
+		for try := 0; ; try++ {
+			if hash := maphash.Comparable(testSeed, [2]int{key, try}); (keyhash.Spread(hash, seed)%fewestBins == 0) == (key == busyKey) {
+				return hash
+			}
+		}
+	}}, chm.WithCapacity(fewestBins*limits.HeadSlots))
+	m.Store(busyKey, busyKey)
+	return m
+}
+
+// binHolders call pause while they hold the bin of busyKey, the only key.
+var binHolders = map[string]func(m intMap, pause func()){
+	"Compute": func(m intMap, pause func()) {
+		m.Compute(busyKey, func(int, bool) (int, chm.Op) { pause(); return 0, chm.Keep })
+	},
+	"ComputeAll": func(m intMap, pause func()) {
+		m.ComputeAll(func(int, int) (int, chm.Op, bool) { pause(); return 0, chm.Keep, true })
+	},
+}
+
 // manyStrides is a number of entries whose table takes many writes to move.
 const manyStrides = 5200
 
@@ -165,7 +197,7 @@ const manyStrides = 5200
 // middle of a resize, and returns the number of calls.
 func untilResizing[K comparable, V any](t *testing.T, m eitherMap[K, V], write func(i int)) int {
 	for i := range 1 << 16 {
-		if write(i); m.Stats().Resizing {
+		if write(i); chm.Resizing(m) {
 			return i + 1
 		}
 	}

@@ -4,8 +4,11 @@ package chm_test
 
 import (
 	"maps"
+	"math"
+	"runtime"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -86,4 +89,73 @@ func TestComputeAllAppliesTheOpThatComesWithStop(t *testing.T) {
 		assert.Equal(t, n-calls, m.Len())
 		requireSound(t, m)
 	})
+}
+
+// One goroutine changes a key and then, in its next callback, loads a flag. Another
+// sets the flag and then loads the keys. One of them must see the other's write,
+// which neither does if the change is still in the first one's store buffer.
+func TestSweepShowsEachChangeBeforeItsNextCallback(t *testing.T) {
+	for name, sweep := range map[string]func(m intMap, callback func()){
+		"UpdateAll":  func(m intMap, f func()) { m.UpdateAll(func(int, int) int { f(); return 1 }) },
+		"DeleteFunc": func(m intMap, f func()) { m.DeleteFunc(func(int, int) bool { f(); return true }) },
+		"ComputeAll": func(m intMap, f func()) {
+			m.ComputeAll(func(int, int) (int, chm.Op, bool) { f(); return 1, chm.Update, false })
+		},
+	} {
+		var (
+			m                       chm.Map[int, int]
+			begun, flagged, checked paddedCount // each holds the number of a round
+			sawChange               bool
+		)
+		const over = math.MaxInt64
+		observer := spawn(func() {
+			for round := int64(1); begun.await(round) != over; round++ {
+				flagged.Store(round)
+				sawChange = both(m.Load(0)) != both(0, true) || both(m.Load(1)) != both(0, true)
+				checked.Store(round)
+			}
+		})
+		// The clock only cuts the search short where the two cannot run at once.
+		faults, deadline := 0, time.Now().Add(200*time.Millisecond)
+		for round := int64(1); round <= 50_000 && time.Now().Before(deadline); round++ {
+			m.Store(0, 0)
+			m.Store(1, 0)
+			calls, sawFlag := 0, false
+			sweep(&m, func() {
+				if calls++; calls == 2 {
+					sawFlag = flagged.Load() == round
+					return
+				}
+				begun.Store(round)
+				for range round % 512 { // so that some rounds meet
+					calls = min(calls, 1)
+				}
+			})
+			if checked.await(round); !sawFlag && !sawChange {
+				faults++
+			}
+		}
+		begun.Store(over)
+		observer.join(t)
+		assert.Zero(t, faults, "rounds of %s in which neither goroutine saw the other's write", name)
+	}
+}
+
+// A paddedCount has a cache line to itself.
+type paddedCount struct {
+	_ [64]byte
+	atomic.Int64
+	_ [64]byte
+}
+
+// await spins until the count is at least n, and returns it.
+func (c *paddedCount) await(n int64) int64 {
+	for spins := 1; ; spins++ {
+		if now := c.Load(); now >= n {
+			return now
+		}
+		if spins%1024 == 0 {
+			runtime.Gosched()
+		}
+	}
 }

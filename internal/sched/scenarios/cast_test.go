@@ -145,14 +145,15 @@ func TestReadersBesideACompaction(t *testing.T) {
 	)
 }
 
-// For a moment a split leaves a box in both halves.
+// For a moment a split leaves a box in both halves. Under one tag the Load meets
+// another key first, and takes the full search, which ignores the lock.
 func TestOverwriteOfABoxThatIsMoving(t *testing.T) {
-	exhaust(t, grow, boxes, 2, writer(store(0x02)), writer(store(0x01)), reader(load(0x01)))
+	exhaust(t, grow, boxesOneTag, 2, writer(store(0x02)), writer(store(0x01)), reader(load(0x01)))
 }
 
-// The merged bin can be reached through bin 3 while readers still use bin 7.
-func TestMergedBinIsWrittenAtOnce(t *testing.T) {
-	exhaust(t, shrink, boxes, 2, writer(store(0x00)), writer(store(0x03)), reader(load(0x03)))
+// So does a merge that makes a tree.
+func TestOverwriteOfABoxThatIsMerging(t *testing.T) {
+	exhaust(t, mergeIntoTree, boxesOneTag, 2, writer(store(0x00)), writer(store(0x1f)), reader(load(0x1f)))
 }
 
 // The traversal copies a key from the head. The key is deleted, another takes its
@@ -180,4 +181,13 @@ func TestEqualSeesOnlyWholeKeys(t *testing.T) {
 	for _, other := range []actor{reader(load(0x00)), reader(rangeAll), writer(store(0x00)), writer(del(0x00))} {
 		exhaust(t, slotReuse, checkedKeys, 2, writer(del(0x00), store(0x20)), other)
 	}
+}
+
+// The root still has four bins, but the home of bin 0 now serves a table of eight,
+// in which 0x04 belongs elsewhere.
+func TestHomeHasAlreadyBeenSplit(t *testing.T) {
+	exhaustCasts(t,
+		in(splitTree, 1, writer(store(0x04)), reader(load(0x04))),
+		in(splitTree, 1, writer(kindInsert.of(0x04)), writer(del(0x04))),
+	)
 }

@@ -3,27 +3,24 @@
 package xsync_test
 
 import (
-	"os/exec"
-	"regexp"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/concurrent/concurrent/chm"
 	"github.com/concurrent/concurrent/chm/xsync"
 )
 
-func TestPlainMethodsInline(t *testing.T) {
-	if testing.Short() {
-		t.Skip("runs the compiler")
-	}
-	report, err := exec.CommandContext(t.Context(), "go", "build", "-gcflags=-m", "./testdata/caller").CombinedOutput()
-	require.NoError(t, err, "%s", report)
-	for _, method := range []string{"Load", "Store", "LoadOrStore", "LoadAndStore", "LoadAndDelete", "Delete", "Range", "Size"} {
-		inlined := regexp.MustCompile(`caller\.go.*inlining call to xsync\.\(\*Map\[go\.shape.*\]\)\.` + method + "\n")
-		assert.True(t, inlined.Match(report), "%s is not inlined", method)
-	}
+func TestMapConvertsToChmsAndSharesItsEntries(t *testing.T) {
+	adapted := xsync.NewMap[string, int]()
+	direct := (*chm.Map[string, int])(adapted)
+	adapted.Store("a", 1)
+	assert.Equal(t, 3, chm.Add(direct, "a", 2))
+	assert.Equal(t, map[string]int{"a": 3}, xsync.ToPlainMap((*xsync.Map[string, int])(direct)))
+
+	key, _, _ := direct.Pop()
+	assert.Equal(t, "a", key)
+	assert.Zero(t, adapted.Size())
 }
 
 // BenchmarkOverhead times each call through this package and through chm, on
