@@ -14,6 +14,13 @@ import (
 // loop's body into that.
 func All[K, V any](m *engine.Map) iter.Seq2[K, V] {
 	return func(yield func(K, V) bool) {
+		entries[K, V](m)(func(e *Entry[K, V]) bool { return yield(e.Key, e.Value) })
+	}
+}
+
+// entries yields private copies by pointer, so that Keys need not copy a huge value again.
+func entries[K, V any](m *engine.Map) func(yield func(*Entry[K, V]) bool) {
+	return func(yield func(*Entry[K, V]) bool) {
 		var buffer unsafe.Pointer
 		if unsafe.Sizeof(Entry[K, V]{}) <= engine.MaxBuffered {
 			var entries [bin.BatchLen / 8]limits.Eight[Entry[K, V]]
@@ -23,7 +30,7 @@ func All[K, V any](m *engine.Map) iter.Seq2[K, V] {
 		for s.StartAnywhere(m, buffer); s.Next(); {
 			window := s.Window
 			for _, i := range s.Order[:s.Count] {
-				if e := (*Entry[K, V])(unsafe.Add(window, uintptr(i)*unsafe.Sizeof(Entry[K, V]{}))); !yield(e.Key, e.Value) {
+				if !yield((*Entry[K, V])(unsafe.Add(window, uintptr(i)*unsafe.Sizeof(Entry[K, V]{})))) {
 					return
 				}
 			}
@@ -39,11 +46,11 @@ func Drive[K, V any](seq iter.Seq2[K, V], yield func(K, V) bool) { seq(yield) }
 //
 //go:noinline
 func Halves[K, V any](m *engine.Map, yieldKey func(K) bool, yieldValue func(V) bool) {
-	All[K, V](m)(func(key K, value V) bool {
+	entries[K, V](m)(func(e *Entry[K, V]) bool {
 		if yieldKey != nil {
-			return yieldKey(key)
+			return yieldKey(e.Key)
 		}
-		return yieldValue(value)
+		return yieldValue(e.Value)
 	})
 }
 
