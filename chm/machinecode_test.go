@@ -91,14 +91,14 @@ func TestHotPathsMakeOnlyTheIntendedCalls(t *testing.T) {
 		"main.sum":     {"engine.(*Scanner).StartAnywhere", "engine.(*Scanner).Next"},
 		"typed.Load":   append([]string{"typed.search"}, probe...),
 		"typed.Locate": probe,
-		"typed.Store":  {"typed.Locate", "bin.Place.TryReplace", "engine.(*Map).TryInsert", "engine.(*Map).Store", "engine.(*Map).Resize"},
+		"typed.Store":  {"typed.Locate", "bin.Place.ReplaceAndUnlock", "engine.(*Map).TryInsert", "engine.(*Map).Store", "engine.(*Map).Resize"},
 		"typed.Delete": {"typed.Locate", "engine.(*Map).TryRemove", "engine.(*Map).Delete"},
 	}
 	for arch, alsoAllowed := range map[string][]string{
 		"amd64": nil,
 		"arm64": nil,
 		// Atomics are calls here, which takes the helpers that use them over the budget for inlining.
-		"386": {"atomic.LoadPointer", "atomic.LoadUint64", "bin.SecondLook", "engine.Slab", "engine.IsAbsent"},
+		"386": {"atomic.LoadPointer", "atomic.LoadUint64", "binlock.TryLockAt", "bin.SecondLook", "engine.Slab", "engine.IsAbsent"},
 	} {
 		for _, program := range []string{"throughxsync", "throughwrapper"} {
 			t.Run(arch+"/"+program, func(t *testing.T) {
@@ -131,7 +131,7 @@ func (f function) accesses() string {
 			letters.WriteByte('s')
 		case strings.HasPrefix(in.op, "LDAR"):
 			letters.WriteByte('l')
-		case strings.HasPrefix(in.op, "LDADDAL"):
+		case in.op == "STLXR": // of the loop for older processors; objdump cannot read the one instruction beside it
 			letters.WriteByte('a')
 		case in.op == "CALL" && !strings.HasPrefix(in.operands, "runtime."):
 			letters.WriteByte('c')
@@ -159,7 +159,7 @@ func TestFencesAreInTheMachineCodeForArm64(t *testing.T) {
 		{"bin.(*Batch).CopyChains", "", `fl`, "a copy of a chain takes a second look"},
 		{"bin.(*Layout).add", "", `sl$`, "the tag is published after the slot is filled"},
 		{"bin.(*Layout).withdraw", "", `slc$`, "the tag is withdrawn before the slot is cleared"},
-		{"bin.(*Layout).replaceValue", "", `^lslw+$`, "the value is stored after a publish"},
+		{"bin.(*Layout).replaceValue", "", `^lsl[rw]*w$`, "the value is stored after a publish"},
 		{"bin.(*Layout).replaceViaSpare", "", `sl`, "the tags are swapped by a publish"},
 		{"bin.(*Cursor).visit", "", `^al`, "a load follows the advance between callbacks"},
 		{"bin.(*Cursor).Split", "", `al.*al`, "and both advances of a compaction"},

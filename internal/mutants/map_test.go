@@ -83,6 +83,8 @@ var labelMutants = []mutant{
 var writeMutants = []mutant{
 	ofMap("first table stored without a CAS", "TestPairs/first-use", "chm/internal/engine/map.go",
 		`m.root.CompareAndSwap(nil, t) {`, `func() bool { m.root.Store(t); return true }() {`),
+	ofMap("first entry stored without a CAS", "TestBlindWrites/first-use", engineWrite,
+		`m.root.CompareAndSwap(nil, t)`, `func() bool { m.root.Store(t); return true }()`),
 	ofMap("empty bin filled without a CAS", "TestResizeMeetsAChangedBin", binCursor,
 		`case b.CompareAndSwap(nil, h):`, `case now == nil: b.Store(h)`),
 	ofMap("home claimed without its lock", "TestPairs/empty-bin", "chm/internal/engine/cursor.go",

@@ -153,7 +153,7 @@ func TestOverwriteOfABoxThatIsMoving(t *testing.T) {
 
 // So does a merge that makes a tree.
 func TestOverwriteOfABoxThatIsMerging(t *testing.T) {
-	exhaust(t, mergeIntoTree, boxesOneTag, 2, writer(store(0x00)), writer(store(0x1f)), reader(load(0x1f)))
+	exhaust(t, mergeIntoTree, boxesOneTag, 2, writer(store(0x00)), writer(store(0x0f)), reader(load(0x0f)))
 }
 
 // The traversal copies a key from the head. The key is deleted, another takes its

@@ -52,7 +52,7 @@ func TestPairsOfScalarKeys(t *testing.T) {
 // Elsewhere a store is a Swap, whose result can be checked, and which works through
 // a cursor. Store itself goes from lock to unlock without one.
 func TestBlindWrites(t *testing.T) {
-	for _, s := range []*situation{emptyBin, slotReuse, overflow, treeify, grow, splitOverflow, shrink} {
+	for _, s := range []*situation{firstUse, emptyBin, slotReuse, overflow, treeify, grow, splitOverflow, shrink} {
 		blind := *s
 		blind.actors, blind.bounds = nil, bounds{2, min(s.bounds.twoWriters-1, 2)}
 		for _, a := range s.actors {
