@@ -68,6 +68,19 @@ func WordAt[P unsafe.Pointer](key P, size uintptr) uint64 {
 	return uint64(*(*uint8)(key))
 }
 
+// SameWord compares what WordAt reads. A size of 0 is allowed.
+func SameWord[P unsafe.Pointer](a, b P, size uintptr) bool {
+	switch size {
+	case 8:
+		return *(*uint64)(a) == *(*uint64)(b)
+	case 4:
+		return *(*uint32)(a) == *(*uint32)(b)
+	case 2:
+		return *(*uint16)(a) == *(*uint16)(b)
+	}
+	return size == 0 || *(*uint8)(a) == *(*uint8)(b)
+}
+
 // Half reads word i of a key of ClassPair, which need not be aligned.
 func Half[P unsafe.Pointer](key P, i int) uint64 {
 	b := &(*[2][8]byte)(key)[i]

@@ -107,6 +107,16 @@ func (m *Map) LockAt(c *Cursor, t *Table, hash uint64, at bin.Place, key unsafe.
 	}
 }
 
+// BeginCompute is LockAt, for a user's callback. The caller must have deferred Abandon.
+func (m *Map) BeginCompute(c *Cursor, t *Table, hash uint64, at bin.Place, key unsafe.Pointer, types bin.Types) {
+	if at.Node != nil && bin.TryLock(at) {
+		c.take(m, t, hash, at)
+	} else {
+		m.LockAt(c, t, hash, at, key, Await, types)
+	}
+	c.Enter()
+}
+
 // EndCompute applies what the callback asked for, and unlocks.
 func (c *Cursor) EndCompute(op bin.Op, updated unsafe.Pointer) {
 	op.Check()

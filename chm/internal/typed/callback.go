@@ -22,11 +22,12 @@ func Compute[K, V any, Op ~int](m *engine.Map, key K, f func(V, bool) (V, Op), k
 	e := Entry[K, V]{Key: key}
 	escape.Contents(&e)
 	defer c.Abandon()
-	if present = Lock[K, V](m, &c, key, engine.Await); present {
+	t, hash, at := Locate[K, V](m, key)
+	m.BeginCompute(&c, t, hash, at, escape.Hide(unsafe.Pointer(&e.Key)), Types[K, V](nil))
+	if present = c.Entry != nil; present {
 		value = (*Entry[K, V])(c.Entry).Value
 	}
 	var op Op
-	c.Enter()
 	e.Value, op = f(value, present)
 	c.EndCompute(bin.Op(op), escape.Hide(unsafe.Pointer(&e)))
 	switch {

@@ -94,7 +94,7 @@ func Load[K, V any](m *engine.Map, key K) (value V, ok bool) {
 		// Scalars and byte arrays seldom need more, and are spared a call in the loop.
 		switch p, q := unsafe.Pointer(&key), unsafe.Pointer(&k); {
 		case unsafe.Sizeof(key) == unsafe.Alignof(key):
-			if keyhash.WordAt(p, unsafe.Sizeof(key)) == keyhash.WordAt(q, unsafe.Sizeof(key)) {
+			if keyhash.SameWord(p, q, unsafe.Sizeof(key)) {
 				return v, true
 			}
 			if t.Shared.Class != keyhash.ClassWord {

@@ -64,7 +64,7 @@ func Locate[K, V any](m *engine.Map, key K) (t *engine.Table, hash uint64, at bi
 			q := unsafe.Pointer(&k)
 			switch {
 			case isScalar: // the CAS is the second look
-				if keyhash.WordAt(p, size) == keyhash.WordAt(q, size) {
+				if keyhash.SameWord(p, q, size) {
 					break
 				}
 				if t.Shared.Class != keyhash.ClassWord {

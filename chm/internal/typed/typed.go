@@ -13,6 +13,8 @@ import (
 	"github.com/concurrent/concurrent/chm/internal/bin"
 	"github.com/concurrent/concurrent/chm/internal/engine"
 	"github.com/concurrent/concurrent/internal/escape"
+	"github.com/concurrent/concurrent/internal/keyhash"
+	"github.com/concurrent/concurrent/internal/seam"
 )
 
 // Entry has the value first, since Go pads a struct that ends in an empty field.
@@ -27,6 +29,14 @@ type Types[K, V any] = *bin.TypesOf[Entry[K, V], engine.First]
 // Store is Map.Store.
 func Store[K, V any](m *engine.Map, key K, value V) {
 	t, hash, at := Locate[K, V](m, key)
+	if size := unsafe.Sizeof(Entry[K, V]{}); unsafe.Sizeof(value) <= wordSize && !bin.IsBoxed(size) && at.Node != nil && !t.Shared.Layout.Spare {
+		// Storing the very bits that are there is a read, which leaves the cache line
+		// with those who share it. Sets and flags do so all the time.
+		old := seam.RacyRead((*V)(bin.SlotAt(at.Node, at.Slot, size)))
+		if keyhash.SameWord(unsafe.Pointer(&old), unsafe.Pointer(&value), unsafe.Sizeof(value)) && bin.SecondLook(at.Head, at.Mark) {
+			return
+		}
+	}
 	e := Entry[K, V]{value, key}
 	escape.Contents(&e)
 	switch entry := escape.Hide(unsafe.Pointer(&e)); {
