@@ -9,8 +9,7 @@ import (
 // Load returns the value for key, and whether there is one. It takes no lock
 // and writes no shared memory.
 func (m *Map[K, V]) Load(key K) (value V, ok bool) {
-	value, ok = typed.Load[K, V](&m.core, key)
-	return // returning the call directly would pass the budget for inlining
+	return typed.Inline(func() (V, bool) { return typed.Load[K, V](&m.core, key) })
 }
 
 // LoadMany looks up each of keys. It sets values[i] to the value for keys[i], or

@@ -20,10 +20,12 @@ import (
 // would wait for each other in a cycle, the call that would close it panics.
 // docs/loaders.md has all the rules.
 func (m *Map[K, V]) LoadOrCompute(key K, f func() V) (actual V, loaded bool) {
-	if actual, loaded = m.Load(key); loaded {
-		return actual, true
-	}
-	return typed.LoadOrCompute(&m.core, key, f, nil)
+	return typed.Inline(func() (V, bool) {
+		if value, ok := typed.Load[K, V](&m.core, key); ok {
+			return value, true
+		}
+		return typed.LoadOrCompute(&m.core, key, f, nil)
+	})
 }
 
 // LoadOrComputeContext is like [Map.LoadOrCompute] for a loader that can fail. If

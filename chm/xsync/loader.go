@@ -11,8 +11,10 @@ import "github.com/concurrent/concurrent/chm/internal/typed"
 // and Clear do not wait for it, and keep its result out of the map: see chm.Map's
 // LoadOrCompute.
 func (m *Map[K, V]) LoadOrCompute(key K, valueFn func() (newValue V, cancel bool)) (value V, loaded bool) {
-	if value, loaded = m.Load(key); loaded {
-		return value, true
-	}
-	return typed.LoadOrCompute(m.core(), key, nil, valueFn)
+	return typed.Inline(func() (V, bool) {
+		if value, ok := typed.Load[K, V](m.core(), key); ok {
+			return value, true
+		}
+		return typed.LoadOrCompute(m.core(), key, nil, valueFn)
+	})
 }

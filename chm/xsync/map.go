@@ -38,8 +38,7 @@ func (m *Map[K, V]) core() *engine.Map { return (*engine.Map)(unsafe.Pointer(m))
 
 // Load returns the value for key, and whether it is present.
 func (m *Map[K, V]) Load(key K) (value V, ok bool) {
-	value, ok = typed.Load[K, V]((*engine.Map)(unsafe.Pointer(m)), key)
-	return // returning the call directly would pass the budget for inlining
+	return typed.Inline(func() (V, bool) { return typed.Load[K, V](m.core(), key) })
 }
 
 // Store sets the value for key.

@@ -43,6 +43,8 @@ func Compute[K, V any, Op ~int](m *engine.Map, key K, f func(V, bool) (V, Op), k
 }
 
 // Merge is Map.Merge.
+//
+//go:noinline
 func Merge[K, V any, Op ~int](m *engine.Map, key K, value V, f func(old, value V) V) V {
 	Require(f != nil, "Merge: the callback is nil")
 	merged, _ := Compute(m, key, func(old V, loaded bool) (V, Op) {

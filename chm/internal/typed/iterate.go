@@ -55,6 +55,8 @@ func Halves[K, V any](m *engine.Map, yieldKey func(K) bool, yieldValue func(V) b
 }
 
 // Insert is Map.Insert.
+//
+//go:noinline
 func Insert[K, V any](m *engine.Map, seq iter.Seq2[K, V]) {
 	Require(seq != nil, "Insert: the sequence is nil")
 	seq(func(key K, value V) bool {

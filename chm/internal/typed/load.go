@@ -133,3 +133,9 @@ func search[K, V any](m *engine.Map, key K) (value V, ok bool) {
 	}
 	return value, false
 }
+
+// Inline calls f. It lets a method that wraps Load inline, and a user's wrapper of
+// that method too: the compiler charges little for a function literal or for calling
+// a parameter, and still expands the literal afterwards. A call more would slow a
+// cached look-up by a sixth.
+func Inline[V any](f func() (V, bool)) (V, bool) { return f() }

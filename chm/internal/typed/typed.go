@@ -4,7 +4,8 @@
 // Everything here is compiled again for each kind of map, in each package that
 // names it. So a function does little more than put an entry on the stack and hand
 // the engine a hidden pointer to it. What will be stored goes through
-// escape.Contents; a key that is only looked up stays where it is.
+// escape.Contents; a key that is only looked up stays where it is. A function that
+// is not hot does not inline, or each method would be compiled with two copies of it.
 package typed
 
 import (
@@ -93,6 +94,8 @@ func Delete[K, V any](m *engine.Map, key K, policy engine.Policy) (value V, load
 }
 
 // CompareAndSwap is Map.CompareAndSwap.
+//
+//go:noinline
 func CompareAndSwap[K, V any](m *engine.Map, key K, old, new V) (swapped bool) {
 	e := Entry[K, V]{new, key}
 	escape.Contents(&e)
@@ -132,6 +135,8 @@ func LoadMany[K, V any](m *engine.Map, keys []K, values []V, found []bool) (hits
 }
 
 // Take is Map.Pop or Map.Random, given the engine's method of that name.
+//
+//go:noinline
 func Take[K, V any](m *engine.Map, take func(*engine.Map, unsafe.Pointer) bool) (key K, value V, ok bool) {
 	var e Entry[K, V]
 	if take(m, escape.Hide(unsafe.Pointer(&e))) {
