@@ -17,8 +17,9 @@ const (
 	// a stride of a resize. A slab is then whole pages, with no header.
 	SlabBins = 512
 	// MinColdBins is the size from which a table outgrows a core's own cache,
-	// and operations go straight to a bin's home.
-	MinColdBins = 1 << 12
+	// and operations go straight to a bin's home. At a quarter of it, that made
+	// misses a fifth slower; at this size it makes writes a tenth faster.
+	MinColdBins = 1 << 14
 	// SpreadCollisions is how often writers collide in a small table before it
 	// grows for them. A map that is soon dropped or cleared is spared the cost.
 	SpreadCollisions = 8
