@@ -10,3 +10,6 @@ func InitPointer[T any](p *Pointer[T], value *T) { *(**T)(unsafe.Pointer(p)) = v
 
 // InitUint64 is InitPointer for a word.
 func InitUint64(word *Uint64, value uint64) { *(*uint64)(unsafe.Pointer(word)) = value }
+
+// InitInt64 is InitUint64 for a signed word.
+func InitInt64(word *Int64, value int64) { *(*int64)(unsafe.Pointer(word)) = value }

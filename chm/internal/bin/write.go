@@ -7,9 +7,14 @@ import (
 	"github.com/concurrent/concurrent/internal/seam"
 )
 
-// InitEntry copies entry to an empty head that nobody can reach yet.
-func (h *Head) InitEntry(l *Layout, hash uint64, entry unsafe.Pointer) {
-	l.add(&h.Node, 0, TagOf(hash), entry)
+// InitEntry copies entry, whose key is absent, to a head that nobody else can reach
+// yet. It reports false if the head has no room.
+func (h *Head) InitEntry(l *Layout, hash uint64, entry unsafe.Pointer) bool {
+	room := h.tags().room(l.Spare)
+	if room != 0 {
+		l.add(&h.Node, room.first(), TagOf(hash), entry)
+	}
+	return room != 0
 }
 
 // Insert adds a copy of entry, whose key is absent, to the locked bin.

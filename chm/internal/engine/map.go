@@ -115,12 +115,19 @@ func (m *Map) Len() int {
 // CloneInto gives a new map m's options and the entries that a Scanner shows.
 func (m *Map) CloneInto(clone *Map) {
 	clone.config = m.config
-	t := m.root.Load()
-	if t == nil {
+	from := m.root.Load()
+	if from == nil {
 		return
 	}
-	l := t.Shared.Layout
+	l := from.Shared.Layout
 	// With the same seed, the copy's bins are filled in order.
-	clone.root.Store(newGeneration(l, max(binsFor(l, t.Shared.gen.count.sum()), m.minBins()), t.Shared.Seed))
-	m.scan(t, func(entry unsafe.Pointer) { clone.Store(l.Entries, l.Key(entry), entry) })
+	t := newGeneration(l, max(binsFor(l, from.Shared.gen.count.sum()), m.minBins()), from.Shared.Seed)
+	clone.root.Store(t)
+	// The atomic write at the end publishes the plain ones, as any write's unlock does.
+	defer t.Shared.gen.count.add(0)
+	m.scan(from, func(entry unsafe.Pointer) {
+		if t.Resize() != nil || !initEntry(t, entry) {
+			clone.Store(l.Entries, l.Key(entry), entry)
+		}
+	})
 }

@@ -31,7 +31,7 @@ func (m *Map) TryInsert(t *Table, hash uint64, at bin.Place, entry unsafe.Pointe
 
 // Store stores a copy of entry, whose key is key.
 func (m *Map) Store(types bin.Types, key, entry unsafe.Pointer) {
-	if m.root.Load() == nil && m.storeFirst(m.Layout(types), key, entry) {
+	if m.root.Load() == nil && m.storeFirst(m.Layout(types), entry) {
 		return
 	}
 	var c Cursor
@@ -40,11 +40,30 @@ func (m *Map) Store(types bin.Types, key, entry unsafe.Pointer) {
 }
 
 // storeFirst publishes a table with its first entry, in one CAS.
-func (m *Map) storeFirst(l *bin.Layout, key, entry unsafe.Pointer) bool {
+func (m *Map) storeFirst(l *bin.Layout, entry unsafe.Pointer) bool {
 	t := newGeneration(l, 1, seam.Rand())
-	t.Bin(0).Load().InitEntry(l, t.Shared.Hash(key), entry)
-	t.Shared.gen.count.base.Store(1)
-	return !isNaN(l, key) && m.root.CompareAndSwap(nil, t)
+	return initEntry(t, entry) && m.root.CompareAndSwap(nil, t)
+}
+
+// initEntry adds an entry with a new key to a table that nobody else can reach yet,
+// which takes no atomic write. It reports false if that is not so simple.
+func initEntry(t *Table, entry unsafe.Pointer) bool {
+	s := &t.Shared
+	hash, entries := s.Hash(s.Layout.Key(entry)), s.gen.count.base.Load()
+	if int(entries) >= s.capacity || isNaN(s.Layout, s.Layout.Key(entry)) {
+		return false
+	}
+	h := t.Bin(hash).Load()
+	if h == nil {
+		h = headFor(t, hash)
+		h.InitLevel(s.Level)
+		seam.InitPointer(t.Bin(hash), h)
+	}
+	if !h.InitEntry(s.Layout, hash, entry) {
+		return false
+	}
+	seam.InitInt64(&s.gen.count.base, entries+1)
+	return true
 }
 
 // isNaN reports whether key is unequal to itself. It may run a user's Equal.
