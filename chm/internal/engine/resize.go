@@ -74,13 +74,13 @@ func (m *Map) Resize() (progressed bool) {
 			moved, finished = r.Help(mv.move)
 		}
 		progressed = progressed || moved > 0
-		if finished {
+		entries := t.Shared.gen.count.sum()
+		if catchingUp = catchingUp || entries/2 > t.Shared.capacity; finished {
 			// Writes during the move may have made the next one due.
 			m.finishResize(t, next)
 			continue
 		}
-		entries := t.Shared.gen.count.sum()
-		if catchingUp = catchingUp || entries/2 > t.Shared.capacity; catchingUp && moved > 0 {
+		if catchingUp && moved > 0 {
 			caughtUp.Hit()
 			continue
 		}
