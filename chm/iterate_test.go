@@ -62,7 +62,7 @@ func TestTraversalBesideWritersRepeatsAndMissesNothing(t *testing.T) {
 }
 
 func TestTraversalOfAHalfMovedTableVisitsEachKeyOnce(t *testing.T) {
-	expectPaths(t, "chm: range: followed a marker", "chm: write: sweep followed a marker")
+	expectPaths(t, "forwarding: traversal followed a ForwardingNode")
 	for name, traverse := range traversals {
 		t.Run(name, func(t *testing.T) {
 			m, n := halfGrown(t)

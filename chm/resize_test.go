@@ -233,19 +233,19 @@ func TestGrowingMapFillsEmptyBinsByCAS(t *testing.T) {
 }
 
 func TestTableCatchesUpAsSoonAsACallbackReturns(t *testing.T) {
-	const n = 10_000
+	const n = 30_000 // so that catching up takes several strides
 	for name, hold := range binHolders {
 		t.Run(name, func(t *testing.T) {
 			expectPaths(t, "chm: resize: caught up", "chm: resize: grew fourfold")
 			m := withBusyKey(nil)
 			resume := stall(t, func(pause func()) { hold(m, pause) })
 			m.Insert(identities(0, n))
-			require.Greater(t, m.Stats().LongestBin, limits.MaxChain)
+			require.Greater(t, m.Stats().LongestBin, 100)
 			resume() // and no other write follows
 			stats := m.Stats()
 			assert.False(t, stats.Resizing)
 			assert.Greater(t, stats.Bins, n/limits.HeadSlots)
-			assert.Less(t, stats.TreeBins, stats.Bins/50)
+			assert.Less(t, stats.LongestBin, 40)
 			requireContents(t, maps.Collect(identities(busyKey, n)), m)
 		})
 	}

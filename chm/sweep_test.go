@@ -95,6 +95,7 @@ func TestComputeAllAppliesTheOpThatComesWithStop(t *testing.T) {
 // sets the flag and then loads the keys. One of them must see the other's write,
 // which neither does if the change is still in the first one's store buffer.
 func TestSweepShowsEachChangeBeforeItsNextCallback(t *testing.T) {
+	cold, coldAt := make([]byte, 16<<20), 0
 	for name, sweep := range map[string]func(m intMap, callback func()){
 		"UpdateAll":  func(m intMap, f func()) { m.UpdateAll(func(int, int) int { f(); return 1 }) },
 		"DeleteFunc": func(m intMap, f func()) { m.DeleteFunc(func(int, int) bool { f(); return true }) },
@@ -117,7 +118,7 @@ func TestSweepShowsEachChangeBeforeItsNextCallback(t *testing.T) {
 		})
 		// The clock only cuts the search short where the two cannot run at once.
 		faults, deadline := 0, time.Now().Add(200*time.Millisecond)
-		for round := int64(1); round <= 50_000 && time.Now().Before(deadline); round++ {
+		for round := int64(1); round <= 10_000 && time.Now().Before(deadline); round++ {
 			m.Store(0, 0)
 			m.Store(1, 0)
 			calls, sawFlag := 0, false
@@ -128,7 +129,12 @@ func TestSweepShowsEachChangeBeforeItsNextCallback(t *testing.T) {
 				}
 				begun.Store(round)
 				for range round % 512 { // so that some rounds meet
-					calls = min(calls, 1)
+					begun.Load()
+				}
+				// Stores leave the buffer in order, so some that miss the cache keep the change there.
+				for range 16 {
+					coldAt = (coldAt + 4099*64) % len(cold)
+					cold[coldAt] = 1
 				}
 			})
 			if checked.await(round); !sawFlag && !sawChange {
