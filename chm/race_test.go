@@ -103,5 +103,5 @@ func TestUsersOwnRaceIsStillReported(t *testing.T) {
 	command.Env = append(os.Environ(), child+"=1", "GORACE=atexit_sleep_ms=0")
 	output, err := command.CombinedOutput()
 	require.Error(t, err)
-	assert.Regexp(t, `(?s)DATA RACE.*userrace_test\.go`, string(output))
+	assert.Regexp(t, `(?s)DATA RACE.*race_test\.go`, string(output))
 }

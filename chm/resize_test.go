@@ -233,7 +233,7 @@ func TestGrowingMapFillsEmptyBinsByCAS(t *testing.T) {
 }
 
 func TestTableCatchesUpAsSoonAsACallbackReturns(t *testing.T) {
-	const n = 30_000 // so that catching up takes several strides
+	const n = 40_000 // so that catching up takes several strides
 	for name, hold := range binHolders {
 		t.Run(name, func(t *testing.T) {
 			expectPaths(t, "chm: resize: caught up", "chm: resize: grew fourfold")

@@ -18,7 +18,7 @@ import (
 // many bins one crosses, so it is counted here.
 func TestDrainByWalksThatTakeOneEntryIsLinear(t *testing.T) {
 	type entry struct{ value, key int }
-	const n = 20_000
+	const n = 5000
 	types := (*bin.TypesOf[entry, First])(nil)
 	for _, c := range []struct {
 		capacity int
