@@ -11,8 +11,8 @@
 //   - Reads and iteration take no lock, write nothing shared, and never wait for
 //     a writer.
 //   - A write locks one bin of a few entries, allocates nothing when it overwrites,
-//     and helps a resize with one stride at most, unless a slow callback has held
-//     the resize up.
+//     and does only a small share of a resize, unless a slow callback has held
+//     that up.
 //   - Memory follows the contents: a deleted entry can be collected at once, and
 //     the table shrinks.
 //
@@ -20,6 +20,10 @@
 // [Map.LoadOrCompute] to fill a cache, since it blocks only its own key. [ForEach],
 // [Search] and [Reduce] work through a map in parallel.
 //
+// [HashedMap] takes keys with your own hash and equality, such as byte slices, and
+// [Locks] is a lock for each key.
+//
+// There is no expiry or size bound: use a cache such as otter for those.
 // A Map has no String or MarshalJSON method, which would change how a struct that
 // embeds it is printed. To print or encode one, use maps.Collect(m.All()).
 //
