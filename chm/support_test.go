@@ -14,12 +14,14 @@ import (
 	"sync"
 	"testing"
 	"time"
+	"unsafe"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/concurrent/concurrent/chm"
 	"github.com/concurrent/concurrent/chm/internal/limits"
+	"github.com/concurrent/concurrent/internal/escape"
 	"github.com/concurrent/concurrent/internal/keyhash"
 	"github.com/concurrent/concurrent/internal/testmode"
 )
@@ -113,11 +115,12 @@ func makeMap[K comparable, V any](h hashing, options ...chm.Option) eitherMap[K,
 	if h.builtIn {
 		return chm.New[K, V](options...)
 	}
-	hasher := chm.Hasher[K]{Hash: func(key K, _ uint64) uint64 { return maphash.Comparable(testSeed, key) & h.mask }}
+	// Under purego, maphash.Comparable panics on a nil interface and hashes blank fields.
+	keys := keyhash.For(reflect.TypeFor[K]())
+	good := func(key K) uint64 { return keys.Hash(escape.Hide(unsafe.Pointer(&key)), 1) }
+	hasher := chm.Hasher[K]{Hash: func(key K, _ uint64) uint64 { return good(key) & h.mask }}
 	if h.ordered {
-		hasher.Compare = func(a, b K) int {
-			return cmp.Compare(maphash.Comparable(testSeed, a), maphash.Comparable(testSeed, b))
-		}
+		hasher.Compare = func(a, b K) int { return cmp.Compare(good(a), good(b)) }
 	}
 	return chm.NewHashed[K, V](hasher, options...)
 }

@@ -100,6 +100,8 @@ var writeMutants = []mutant{
 	ofMap("no advance between a sweep's callbacks", "TestPairs/slot-reuse", "chm/internal/bin/sweep.go", `c.Head.advance()`, ``),
 	ofMap("value not compared again under the lock", "TestPairs/one-key", "chm/internal/typed/typed.go",
 		`&& any((*Entry[K, V])(c.Entry).Value) == any(want)`, ``),
+	ofMap("Store of the same bits skips the second look", "TestStoreOfTheSameValue", "chm/internal/typed/typed.go",
+		`&& bin.SecondLook(at.Head, at.Mark)`, ``),
 	{"deleted value read before the lock", scenarios, "TestPairs/one-key", []edit{
 		{engineWrite, `l.Entries.Copy(out, at.Entry(l))`, `_ = l`},
 		{engineWrite, `if at.Node == nil || !bin.TryLock(at) {`,

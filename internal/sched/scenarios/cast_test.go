@@ -191,3 +191,17 @@ func TestHomeHasAlreadyBeenSplit(t *testing.T) {
 		in(splitTree, 1, writer(kindInsert.of(0x04)), writer(del(0x04))),
 	)
 }
+
+// A Store of the bits that are already there takes no lock. They must be its own key's.
+func TestStoreOfTheSameValue(t *testing.T) {
+	flag := kindFlag.of
+	for _, c := range []cast{
+		in(slotReuse, 3, writer(flag(0x00)), writer(del(0x00), flag(0x20))),
+		in(slotReuse, 3, writer(flag(0x00), flag(0x00)), writer(store(0x00), del(0x00))),
+		in(slotReuse, 2, writer(flag(0x00), flag(0x00)), writer(toggle(0x00), clearAll)),
+		in(grow, 2, writer(flag(0x01), flag(0x01)), writer(store(0x02), store(0x01))),
+	} {
+		exhaust(t, c.situation, words, c.preemptions, c.actors...)
+		exhaust(t, c.situation, scalars, c.preemptions, c.actors...)
+	}
+}

@@ -14,6 +14,7 @@ const (
 	kindLoad             kind = "Load"
 	kindStore            kind = "Store"  // by Swap, which waits for a load
 	kindInsert           kind = "Insert" // detaches a load
+	kindFlag             kind = "Flag"   // an Insert that always stores the same value
 	kindLoadOrStore      kind = "LoadOrStore"
 	kindDelete           kind = "Delete"           // by LoadAndDelete, which waits for a load
 	kindInvalidate       kind = "Invalidate"       // by Delete, which detaches it

@@ -15,6 +15,9 @@ var errOnPurpose = errors.New("on purpose")
 
 const callbackRuns = "a callback runs"
 
+// flagValue is one that fresh never gives.
+const flagValue = 999
+
 func (w *world[K, V]) perform(ops []op) {
 	for _, o := range ops {
 		switch o.kind {
@@ -47,6 +50,9 @@ func (w *world[K, V]) perform(ops []op) {
 // performOnKey fills in what the operation saw and left.
 func (w *world[K, V]) performOnKey(o op, e *event) {
 	m, fresh := w.m, w.fresh()
+	if o.kind == kindFlag {
+		fresh = flagValue
+	}
 	v := encode[V](fresh)
 	compared := func(equal bool, left int16) {
 		if e.sawOther = !equal; equal {
@@ -62,7 +68,7 @@ func (w *world[K, V]) performOnKey(o op, e *event) {
 		w.detaching = true
 		m.Delete(keyOf[K](o.key))
 		e.saw, e.left = anything, absent
-	case kindInsert:
+	case kindInsert, kindFlag:
 		w.detaching = true
 		m.Insert(func(yield func(K, V) bool) { yield(keyOf[K](o.key), v) })
 		e.saw, e.left = anything, fresh
