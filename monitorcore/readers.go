@@ -33,7 +33,7 @@ type slotTable []paddedSlot
 
 type paddedSlot struct {
 	seam.Uint64
-	_ [unsafe.Sizeof(cpu.CacheLinePad{}) - 8]byte
+	_ [max(unsafe.Sizeof(cpu.CacheLinePad{}), 8) - 8]byte // wasm has no cache line
 }
 
 // holdBits is the width of a slot's count. The id is above it.
