@@ -245,12 +245,16 @@ func (s *Shard) Unlock(e *Entry) (wasLocked bool) {
 		s.Close()
 		return true
 	}
-	// Release, then close: the waiters might all give up, and the word be another
-	// key's by then. A late wake-up, on the other hand, harms nobody.
-	mark := e.word.And(^monitor.MarkHeld)
+	// Release and find the monitor, then close: the waiters might all give up, and
+	// the word be another key's by then. Its waiters get a new monitor, so a late
+	// wake-up cannot reach them, perhaps in another synctest bubble.
+	var waiting *monitor.Monitor
+	if e.word.And(^(monitor.MarkHeld|monitor.MarkWake))&monitor.MarkWake != 0 {
+		waiting = monitor.Find(&e.word)
+	}
 	s.Close()
-	if mark&monitor.MarkWake != 0 {
-		monitor.WakeSuccessor(&e.word)
+	if waiting != nil {
+		waiting.WakeFirst()
 	}
 	return true
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/concurrent/concurrent/chm"
+	"github.com/concurrent/concurrent/internal/park"
 	"github.com/concurrent/concurrent/internal/sched"
 	"github.com/concurrent/concurrent/internal/sched/schedtest"
 	"github.com/concurrent/concurrent/internal/seam"
@@ -96,6 +97,33 @@ func TestSchedCrowdOnTwoKeysStrandsNobody(t *testing.T) {
 		sched.Go("timer", func() {
 			sched.Step("cancel")
 			cancel()
+		})
+	})
+}
+
+// The other key's waiter may be in another synctest bubble, and the runtime stops
+// a program that wakes it from outside.
+func TestSchedLateWakeUpMissesTheNextKeyOfItsEntry(t *testing.T) {
+	schedtest.Exhaust(t, 3, func() {
+		r := newRooms()
+		first, cancelFirst := context.WithCancel(context.Background())
+		second, cancelSecond := context.WithCancel(context.Background())
+		parks := func() uint64 { _, n := park.Totals(); return n }
+		r.Lock(0)
+		sched.Go("holder", func() {
+			seam.Cancel(cancelFirst)
+			r.leave(0)
+			seam.Cancel(cancelSecond)
+		})
+		sched.Go("waiter", func() {
+			if r.LockContext(first, 0) == nil {
+				r.leave(0)
+			}
+			r.Lock(1)
+			before := parks()
+			require.Error(sched.T, r.LockContext(second, 1))
+			require.LessOrEqual(sched.T, parks()-before, uint64(1), "the unlock of key 0 woke a waiter of key 1")
+			r.leave(1)
 		})
 	})
 }

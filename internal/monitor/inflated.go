@@ -184,7 +184,8 @@ func (m *Monitor) askHolderToWake() bool {
 	}
 }
 
-func (m *Monitor) wakeFirst() {
+// WakeFirst wakes the successor, if there is one.
+func (m *Monitor) WakeFirst() {
 	m.lockQueues()
 	pending := m.offer()
 	m.mu.Unlock()

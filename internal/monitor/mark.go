@@ -72,7 +72,7 @@ func WakeSuccessor(word *seam.Uint64) {
 		pathWakeDeflated.Hit()
 		return
 	}
-	m.wakeFirst()
+	m.WakeFirst()
 }
 
 // TryClaim takes the lock unless it sees it busy.

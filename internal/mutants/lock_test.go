@@ -103,7 +103,8 @@ var lockMutants = []mutant{
 		{"internal/keylock/keylock.go", `if e.waiters == 0 { s.remove(e)`, `if true { s.remove(e)`},
 	}},
 	{"key is released after its shard", "internal/keylock", "TestSchedEntryIsReusedAfterACancellation", []edit{
-		{"internal/keylock/keylock.go", `mark := e.word.And(^monitor.MarkHeld) s.Close()`, `s.Close(); mark := e.word.And(^monitor.MarkHeld)`},
+		{"internal/keylock/keylock.go", `var waiting *monitor.Monitor`, `s.Close(); var waiting *monitor.Monitor`},
+		{"internal/keylock/keylock.go", `s.Close() if waiting != nil`, `if waiting != nil`},
 	}},
 	{"poller takes a held latch", "internal/keylock", "TestSchedPollerRacesANewcomer", []edit{
 		{"internal/keylock/latch.go", `for !l.held.CompareAndSwap(0, 1) { seam.Yield() }`, `for l.held.Load() != 0 { seam.Yield() }; l.held.Store(1)`},
