@@ -4,6 +4,7 @@ package scenarios
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -53,7 +54,27 @@ type history []event
 // linearizable reports whether the events can be put in an order that keeps to
 // their spans and leads a sequential map from start to end.
 func (h history) linearizable(start, end *contents) bool {
-	return h.extend(make([]bool, len(h)), *start, end)
+	if slices.ContainsFunc(h, func(e event) bool { return e.key == everyKey }) {
+		return h.extend(make([]bool, len(h)), *start, end)
+	}
+	// Without a Clear the keys are independent. Taken together, a few sweeps of a
+	// few keys could be ordered in too many ways to try.
+	now := *start
+	for rest := slices.Clone(h); len(rest) > 0; {
+		key, count := rest[0].key, 0
+		for i := range rest {
+			if rest[i].key == key {
+				rest[i], rest[count] = rest[count], rest[i]
+				count++
+			}
+		}
+		next := now
+		if next[key] = end[key]; !rest[:count].extend(make([]bool, count), now, &next) {
+			return false
+		}
+		now, rest = next, rest[count:]
+	}
+	return now == *end
 }
 
 // extend tries to finish an order that has placed some events and reached now.
@@ -137,13 +158,14 @@ func TestHistoryCheckTellsGoodFromBad(t *testing.T) {
 		end     contents
 		want    bool
 	}{
-		"old value beside a store": {history{at(0, 5, 0, anything, 2), at(3, 4, 0, 1, unchanged)}, contents{2}, true},
-		"old value after a store":  {history{at(0, 2, 0, anything, 2), at(3, 4, 0, 1, unchanged)}, contents{2}, false},
-		"new value, then old":      {history{at(0, 9, 0, 1, 2), at(1, 2, 0, 2, unchanged), at(3, 4, 0, 1, unchanged)}, contents{2}, false},
-		"two swaps of one value":   {history{at(0, 5, 0, 1, 2), at(0, 5, 0, 1, 3)}, contents{3}, false},
-		"store lost":               {history{at(0, 5, 1, anything, 2)}, contents{1}, false},
-		"store beside a Clear":     {history{at(0, 5, 1, anything, 2), at(1, 2, everyKey, anything, absent)}, contents{1: 2}, true},
-		"entry outlives a Clear":   {history{at(1, 2, everyKey, anything, absent)}, contents{1}, false},
+		"old value beside a store":   {history{at(0, 5, 0, anything, 2), at(3, 4, 0, 1, unchanged)}, contents{2}, true},
+		"old value after a store":    {history{at(0, 2, 0, anything, 2), at(3, 4, 0, 1, unchanged)}, contents{2}, false},
+		"new value, then old":        {history{at(0, 9, 0, 1, 2), at(1, 2, 0, 2, unchanged), at(3, 4, 0, 1, unchanged)}, contents{2}, false},
+		"two swaps of one value":     {history{at(0, 5, 0, 1, 2), at(0, 5, 0, 1, 3)}, contents{3}, false},
+		"change of an unwritten key": {history{at(0, 5, 1, anything, 2)}, contents{3, 2}, false},
+		"store lost":                 {history{at(0, 5, 1, anything, 2)}, contents{1}, false},
+		"store beside a Clear":       {history{at(0, 5, 1, anything, 2), at(1, 2, everyKey, anything, absent)}, contents{1: 2}, true},
+		"entry outlives a Clear":     {history{at(1, 2, everyKey, anything, absent)}, contents{1}, false},
 	} {
 		assert.Equal(t, c.want, c.history.linearizable(&contents{1}, &c.end), name)
 	}
