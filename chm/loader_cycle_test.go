@@ -184,3 +184,13 @@ func TestDumpShowsWhoWaitsForWhichLoad(t *testing.T) {
 		assert.Regexp(t, `goroutine \d+ .*the load of key 4711`, dump.String())
 	})
 }
+
+// Other goroutines may be writing what the key points to.
+func TestCycleNamesAPointerKeyWithoutFollowingIt(t *testing.T) {
+	type session struct{ token string }
+	var m chm.Map[*session, int]
+	key := &session{"secret"}
+	requirePanicMatches(t, fmt.Sprintf("load of key %p,", key), func() {
+		m.LoadOrCompute(key, func() int { m.Swap(key, 1); return 0 })
+	})
+}

@@ -116,9 +116,10 @@ func (k *Keys) Tie(key unsafe.Pointer) uint64 {
 	return k.parts.tie(key, tieSeed)
 }
 
-// Format prints a key, which must be on the heap.
+// Format prints a key, which must be on the heap. Others may be writing what a
+// pointer leads to, so the key goes inside an interface, where fmt follows none.
 func (k *Keys) Format(key unsafe.Pointer) string {
-	return fmt.Sprint(reflect.NewAt(k.of, key).Elem())
+	return fmt.Sprint(reflect.ValueOf(new(reflect.NewAt(k.of, key).Elem().Interface())).Elem())
 }
 
 func equalAs[T comparable](a, b unsafe.Pointer) bool { return *(*T)(a) == *(*T)(b) }
