@@ -195,3 +195,15 @@ func TestPanicOnALoadersOwnGoroutineShowsItsStack(t *testing.T) {
 		assert.Contains(t, string(output), "faultyBackend")
 	}
 }
+
+// A goroutine that waits on a mutex stops the fake clock, so the caller must not need that.
+func TestCallerInABubbleGoesOnAsSoonAsACallbackLeavesItsBin(t *testing.T) {
+	inBubble(t, func(t *testing.T, m intMap) {
+		start, release := time.Now(), make(chan struct{})
+		holder := begin(func() { m.Compute(0, func(int, bool) (int, chm.Op) { <-release; return 7, chm.Update }) })
+		caller := expect(t.Context(), t, m, answer{7, true, nil}, neverCalled)
+		close(release)
+		joinAll(t, holder, caller)
+		assert.Zero(t, time.Since(start))
+	})
+}

@@ -114,6 +114,7 @@ func (c *Cursor) Enter() {
 func (c *Cursor) Leave() {
 	c.inUserCode = false
 	seam.PublishOwner(&c.Head.owner, 0)
+	seam.Disowned()
 }
 
 // Abandon unlocks the bin if the user's code has panicked or called Goexit.

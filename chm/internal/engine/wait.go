@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"time"
 
 	"github.com/concurrent/concurrent/chm/internal/bin"
 	"github.com/concurrent/concurrent/internal/seam"
@@ -47,24 +46,17 @@ func (c *Cursor) await(h *bin.Head) (locked bool) {
 
 // pollInBubble stands in for a sleep that ctx can end. That would be on a channel
 // of the synctest bubble, and any goroutine that shares the map might have to wake
-// it. The bubble's clock runs only if the holder is a callback in the same bubble.
+// it. The bubble's clock runs only if the holder is a callback in the same bubble,
+// which then wakes it. A timer would not do: any wait on a mutex stops the clock.
 func pollInBubble(ctx context.Context, h *bin.Head, bubble seam.Bubble) (locked bool) {
-	start := time.Now()
-	var owner uint64
-	for inside := false; ctx.Err() == nil; {
+	for outsider := uint64(0); ctx.Err() == nil; {
 		if h.Lock().TryLock() {
 			return true
 		}
-		if now := h.Owner().Load(); now != owner {
-			owner, inside = now, now != 0 && bubble.Same(seam.BubbleOf(int64(now)))
-		}
-		if !inside {
+		if owner := h.Owner().Load(); owner == 0 || owner == outsider {
 			seam.Yield()
-			continue
-		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(1 + time.Since(start)/64):
+		} else if !seam.SleepWhileOwned(h.Owner(), owner, bubble, ctx.Done()) {
+			outsider = owner
 		}
 	}
 	return false
