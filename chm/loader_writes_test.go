@@ -5,6 +5,7 @@ package chm_test
 import (
 	"context"
 	"maps"
+	"math"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -25,6 +26,9 @@ var detachers = map[string]struct {
 	"Delete": {func(m intMap) { m.Delete(0) }, nil},
 	"Clear":  {func(m intMap) { m.Clear() }, nil},
 }
+
+// removals are the detachers that leave key 0 missing.
+var removals = map[string]func(intMap){"Delete": detachers["Delete"].write, "Clear": intMap.Clear}
 
 // awaiters are the writes that need the value of key 0. Each returns what it saw, or 0.
 var awaiters = map[string]func(m intMap) int{
@@ -87,7 +91,6 @@ func TestStoreDeleteAndClearDetachALoad(t *testing.T) {
 }
 
 func TestMissAfterADetachBeginsANewLoad(t *testing.T) {
-	removals := map[string]func(intMap){"Delete": detachers["Delete"].write, "Clear": intMap.Clear}
 	forEach(t, removals, func(t *testing.T, m intMap, remove func(intMap)) {
 		for _, staleTakes := range []time.Duration{time.Second, time.Minute} {
 			stale := expect(t.Context(), t, m, answer{1, false, nil}, after(staleTakes, 1, nil))
@@ -136,12 +139,13 @@ func TestWaitingWriteGoesOnAtOnceIfTheLoadIsDetached(t *testing.T) {
 }
 
 func TestWaitingWriteGoesBeforeTheLoadThatFollowsADetach(t *testing.T) {
-	inBubble(t, func(t *testing.T, m intMap) {
+	forEach(t, removals, func(t *testing.T, m intMap, remove func(intMap)) {
 		loader := begin(func() { m.LoadOrCompute(0, slowly(7)) })
 		writer := begin(func() { m.Swap(0, 100) })
-		m.Delete(0)
-		assert.Equal(t, answer{100, true, nil}, ask(t.Context(), m, 0, neverCalled))
+		remove(m)
+		assert.Equal(t, answer{100, true, nil}, ask(t.Context(), m, 0, after(time.Minute, 8, nil)))
 		joinAll(t, loader, writer)
+		requireContents(t, map[int]int{0: 100}, m)
 	})
 }
 
@@ -257,4 +261,18 @@ func TestSweepGoesOnAtOnceIfTheLoadIsDetached(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestSweepSeesTheValueOfALoadOfNaN(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var m chm.Map[float64, int]
+		m.Store(math.NaN(), 1)
+		m.Store(0, 2)
+		loader := begin(func() { m.LoadOrCompute(math.NaN(), slowly(3)) })
+		var seen []int
+		assert.Equal(t, 3, m.DeleteFunc(func(_ float64, value int) bool { seen = append(seen, value); return true }))
+		loader.join(t)
+		assert.ElementsMatch(t, []int{1, 2, 3}, seen)
+		assert.Zero(t, m.Len())
+	})
 }

@@ -56,7 +56,7 @@ var loadMutants = []mutant{
 		{engineLoads, `if turn.AwaitIfSafe(l) {`, `if false {`},
 	}},
 	{"sweep visits a loaded key twice", scenarios, "TestSweepsSeeRunningLoads", []edit{
-		{engineLoads, `return bin.Keep, false`, `break`},
+		{engineLoads, `if layout.Keys.Equal(layout.Key(running[i].Entry), key) {`, `if false {`},
 	}},
 	{"error is not shared", scenarios, "TestWaitingCallerSharesTheError", []edit{
 		{loadsQueue, `&& !q.cancelled && !q.fallible.empty()`, `&& false`},

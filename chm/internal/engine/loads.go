@@ -102,6 +102,21 @@ func (c *Cursor) awaitLoad(key unsafe.Pointer) {
 	}
 }
 
+// successorForWriters precedes a Clear of old, which may be nil. If writers wait for
+// its loads, it returns an empty table in which they have turns, and the writers to
+// wake once that is the root.
+func successorForWriters(old *Table, bins int) (t *Table, writers loads.Woken) {
+	if old == nil || old.Shared.gen.loads.Load() == nil {
+		return nil, writers
+	}
+	next, writers := old.Shared.gen.loads.Load().Successor()
+	if next != nil {
+		t = newGeneration(old.Shared.Layout, bins, old.Shared.Seed)
+		t.Shared.gen.loads.Store(next)
+	}
+	return t, writers
+}
+
 // detachLoads follows the Clear that ended g.
 func (g *generation) detachLoads() {
 	if table := g.loads.Load(); table != nil {
@@ -120,11 +135,16 @@ func (s *sweeper) sweepWithLoads(t *Table, visit bin.Visit) {
 		s.walk(t, visit)
 		return
 	}
-	layout, seed := t.Shared.Layout, t.Shared.Seed
+	layout, seed, gen := t.Shared.Layout, t.Shared.Seed, t.Shared.gen
+	// No search finds a NaN key, nor tells one from another, so they all go last.
+	nanIsLoading := slices.ContainsFunc(running, func(l *loads.Load) bool { return isNaN(layout, layout.Key(l.Entry)) })
 	byHash := func(l *loads.Load, hash uint64) int { return cmp.Compare(l.Hash(), hash) }
 	slices.SortFunc(running, func(a, b *loads.Load) int { return byHash(a, b.Hash()) })
 	s.walk(t, func(entry unsafe.Pointer) (bin.Op, bool) {
 		key := layout.Key(entry)
+		if nanIsLoading && isNaN(layout, key) {
+			return bin.Keep, false
+		}
 		hash := layout.Keys.Hash(key, seed)
 		for i, _ := slices.BinarySearchFunc(running, hash, byHash); i < len(running) && running[i].Hash() == hash; i++ {
 			if layout.Keys.Equal(layout.Key(running[i].Entry), key) {
@@ -135,6 +155,14 @@ func (s *sweeper) sweepWithLoads(t *Table, visit bin.Visit) {
 	})
 	for i := 0; i < len(running) && !s.Stopped; i++ {
 		s.visitLoaded(running[i], layout, visit)
+	}
+	if t = s.c.m.root.Load(); nanIsLoading && !s.Stopped && t != nil && t.Shared.gen == gen {
+		s.walk(t, func(entry unsafe.Pointer) (bin.Op, bool) {
+			if !isNaN(layout, layout.Key(entry)) {
+				return bin.Keep, false
+			}
+			return visit(entry)
+		})
 	}
 }
 

@@ -93,15 +93,18 @@ func (m *Map) rootOrNew(types bin.Types) *Table {
 
 // Clear ends the generation.
 func (m *Map) Clear() {
-	var t *Table
-	if bins := m.minBins(); bins > 1 {
-		t = newGeneration(m.config.layout, bins, seam.Rand())
-	} else if m.root.Load() == nil {
+	old, bins := m.root.Load(), m.minBins()
+	if old == nil && bins == 1 {
 		return
 	}
-	if old := m.root.Swap(t); old != nil {
+	t, writers := successorForWriters(old, bins)
+	if t == nil && bins > 1 {
+		t = newGeneration(m.config.layout, bins, seam.Rand())
+	}
+	if old = m.root.Swap(t); old != nil {
 		old.Shared.gen.detachLoads()
 	}
+	writers.Wake()
 }
 
 // Len returns the number of entries.

@@ -105,16 +105,18 @@ func (l *Load) Detach() {
 			s.remove(l)
 		} else {
 			// The callers stay with l, so the writers' turns need another queue.
-			vacant := &Load{Entry: l.Entry, entries: l.entries, hash: l.hash, shared: true}
+			vacant := l.vacancy()
 			s.replace(l, vacant)
-			next := vacant.ensureQueue()
-			next.bubble, next.mixed = q.bubble, q.mixed
-			q.dismissWriters(&woken, next)
-			next.advance(&woken)
+			q.moveWriters(vacant, &woken)
 		}
 	}
 	s.mu.Unlock()
 	woken.Wake()
+}
+
+// vacancy returns a vacant place for l's key, which is in no table yet.
+func (l *Load) vacancy() *Load {
+	return &Load{Entry: l.Entry, entries: l.entries, hash: l.hash, shared: true}
 }
 
 // End ends l, unless it has ended. Without an error, l.Entry has the value, and the

@@ -137,6 +137,14 @@ func (q *queue) dismissWriters(woken *Woken, next *queue) {
 	}
 }
 
+// moveWriters wakes the writers with turns at vacant, which has just been listed.
+func (q *queue) moveWriters(vacant *Load, woken *Woken) {
+	next := vacant.ensureQueue()
+	next.bubble, next.mixed = q.bubble, q.mixed
+	q.dismissWriters(woken, next)
+	next.advance(woken)
+}
+
 func (q *queue) giveTurn(w *waiter) {
 	w.queue, w.hasTurn = q, true
 	q.turns.push(w)

@@ -129,8 +129,27 @@ func (t *Table) Running() (running []*Load) {
 	return running
 }
 
-// Retire wakes the writers that wait, once a Clear has made the table obsolete.
-// Its loads run on for their callers.
+// Successor precedes a Clear. If writers wait, it returns a table in which they have
+// turns, so that they go before any load that follows the Clear. The caller must put
+// that in t's place, with the same hashes, and then wake them.
+func (t *Table) Successor() (next *Table, woken Woken) {
+	t.each(func(l *Load) {
+		if l.queue == nil || l.queue.writers.empty() {
+			return
+		}
+		if next == nil {
+			next = new(Table) // it needs no lock until the caller publishes it
+		}
+		vacant := l.vacancy()
+		vacant.shard = &next.first
+		next.first.link(vacant, next.first.summary.Load())
+		l.queue.moveWriters(vacant, &woken)
+	})
+	return next, woken
+}
+
+// Retire follows the Clear that has made the table obsolete. It wakes the writers
+// that came too late for Successor. The loads run on for their callers.
 func (t *Table) Retire() {
 	var woken Woken
 	t.each(func(l *Load) {
