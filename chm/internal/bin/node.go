@@ -92,7 +92,7 @@ func (h *Head) summary() (summary uint64) {
 }
 
 // Len counts the entries of the bin. Without the lock it is an estimate.
-func (h *Head) Len() int { return h.Node.len() }
+func (h *Head) Len() int { return h.len() }
 
 // len counts the entries from n on.
 func (n *Node) len() (entries int) {
