@@ -49,11 +49,7 @@ func (l *contendedLock) edges() (edges []edge) {
 }
 
 func mapEdge(wait waits.Edge) edge {
-	unchanged := func() bool {
-		return slices.ContainsFunc(waits.Snapshot(), func(now waits.Edge) bool {
-			return now.Goroutine == wait.Goroutine && now.String() == wait.String()
-		})
-	}
+	unchanged := func() bool { return slices.ContainsFunc(waits.Snapshot(), wait.Same) }
 	return edge{wait.Goroutine, wait.Holder, wait.String, unchanged, unchanged}
 }
 

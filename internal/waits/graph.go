@@ -114,6 +114,9 @@ func Snapshot() []Edge {
 		}
 		b.lock()
 		for w := range b.all {
+			if w.identity == nil {
+				w.identity = new(byte)
+			}
 			edges = append(edges, w.edge())
 		}
 		b.unlock()

@@ -46,6 +46,7 @@ type Wait struct {
 	over       seam.Uint64
 	listed     bool // it is among its bucket's others
 	prev, next *Wait
+	identity   *byte // made by the first Snapshot to see this wait, under its bucket's lock
 }
 
 // Begin enters the calling goroutine in the graph. If the wait would close a
@@ -61,7 +62,7 @@ func (w *Wait) Begin() Cycle {
 
 // BeginUnchecked is Begin for something that has no holder yet.
 func (w *Wait) BeginUnchecked() {
-	w.goroutine = seam.GoID()
+	w.goroutine, w.identity = seam.GoID(), nil
 	bucketOf(w.goroutine).add(w)
 }
 
@@ -161,9 +162,13 @@ type Edge struct {
 	Goroutine int64
 	Holder    int64        // 0 if no loader or callback is in the way
 	Subject   fmt.Stringer // formats a user's key, so call it with no lock held
+	identity  *byte
 }
 
-func (w *Wait) edge() Edge { return Edge{w.goroutine, w.holder(), w.Subject} }
+func (w *Wait) edge() Edge { return Edge{w.goroutine, w.holder(), w.Subject, w.identity} }
+
+// Same reports whether two snapshots saw one wait, behind one holder.
+func (e Edge) Same(other Edge) bool { return e.identity == other.identity && e.Holder == other.Holder }
 
 // String returns a line such as "goroutine 7 waits for the load of key 1, held
 // by goroutine 8".

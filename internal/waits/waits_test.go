@@ -45,9 +45,13 @@ func TestCycleListsEveryMemberInOrder(t *testing.T) {
 	third := elsewhere(t, &Wait{Holder: heldBy(me), Subject: name("c")})
 	second := elsewhere(t, &Wait{Holder: heldBy(third), Subject: name("b")})
 	w := Wait{Holder: heldBy(second), Subject: name("a")}
-	want := Cycle{{me, second, name("a")}, {second, third, name("b")}, {third, me, name("c")}}
+	want := Cycle{{me, second, name("a"), nil}, {second, third, name("b"), nil}, {third, me, name("c"), nil}}
 	assert.Equal(t, want, w.Begin())
-	assert.ElementsMatch(t, want[1:], Snapshot())
+	seen := Snapshot()
+	for i := range seen {
+		seen[i].identity = nil
+	}
+	assert.ElementsMatch(t, want[1:], seen)
 }
 
 func TestWaitThatIsOverClosesNoCycle(t *testing.T) {
