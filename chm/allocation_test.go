@@ -134,8 +134,14 @@ func TestEmptyMapAllocatesNothing(t *testing.T) {
 }
 
 func TestFirstStoreAllocatesOnce(t *testing.T) {
+	fresh, next := make([]chm.Map[string, *int], 100), 0
+	assert.EqualValues(t, 1, testing.AllocsPerRun(20, func() { fresh[next].Store("key", nil); next++ }))
+}
+
+func TestSmallMapIsClearedAndReusedWithNoGarbage(t *testing.T) {
 	var m chm.Map[string, *int]
-	assert.EqualValues(t, 1, testing.AllocsPerRun(20, func() { m.Clear(); m.Store("key", nil) }))
+	assertNoAllocation(t, "Store and Clear", func() { m.Store("a", nil); m.Store("b", nil); m.Clear() })
+	requireContents(t, nil, &m)
 }
 
 func TestMapOfThreeEntriesFitsIn400Bytes(t *testing.T) {

@@ -57,7 +57,7 @@ type Shard struct {
 }
 
 // shardPadding brings a shard to two cache lines, on 64-bit machines.
-const shardPadding = 128 - 80
+const shardPadding = 128 - 88
 
 // Key is where an entry keeps its key.
 type Key interface {

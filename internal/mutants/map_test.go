@@ -151,6 +151,7 @@ var resizeMutants = []mutant{
 	ofMap("resize begun without a CAS", "TestPairs/grow", "forwarding/resize.go", `if !t.resize.CompareAndSwap(nil, r) {`, `if t.resize.Store(r); false {`),
 	ofMap("finisher skips the threshold", "TestResizeMeetsACallback", engineResize, `m.finishResize(t, next) continue`, `m.finishResize(t, next); return true`),
 	ofMap("table does not catch up", "TestTableCatchesUpFourfold", engineResize, `catchingUp && moved > 0 {`, `false {`),
+	ofMap("head is cleared beside a load", "TestPairs/first-use", "chm/internal/engine/map.go", `gen.loads.Load() != nil ||`, ``),
 	ofMap("resize undoes a Clear", "TestPairs/grow", engineResize, `case !m.root.CompareAndSwap(t, next):`, `case m.root.Swap(next) != t:`),
 	ofMap("link is cut before the root is swapped", "TestPairs/grow", engineResize,
 		`finishResize(t, next *Table) {`, `finishResize(t, next *Table) { t.Resize().End()`),

@@ -121,6 +121,14 @@ func (c *Cursor) Remove() {
 	}
 }
 
+// EmptyHead deletes all the entries in the head in one step, and returns how many.
+func (c *Cursor) EmptyHead() int {
+	used := c.Head.tags().used()
+	c.moved()
+	c.Scheme.Layout.withdraw(&c.Head.Node, used)
+	return used.len()
+}
+
 // remove leaves the overflow's nodes as they are.
 func (c *Cursor) remove() {
 	if c.moved(); c.Node.tags().isTree() {

@@ -97,8 +97,9 @@ func (c *Cursor) divertNaN(key unsafe.Pointer) {
 		return
 	}
 	metNaNKey.Hit()
+	nanKeys := nanKeysOf(c.table) // under the lock: see clearHead
 	c.Release()
-	c.aim(nanKeysOf(c.table))
+	c.aim(nanKeys)
 	c.lockBin()
 }
 

@@ -91,10 +91,10 @@ func (m *Map) rootOrNew(types bin.Types) *Table {
 	}
 }
 
-// Clear ends the generation.
+// Clear ends the generation, unless it is quicker to empty its only head.
 func (m *Map) Clear() {
 	old, bins := m.root.Load(), m.minBins()
-	if old == nil && bins == 1 {
+	if bins == 1 && (old == nil || old.Len() == 1 && m.clearHead(old)) {
 		return
 	}
 	t, writers := successorForWriters(old, bins)
@@ -105,6 +105,24 @@ func (m *Map) Clear() {
 		old.Shared.gen.detachLoads()
 	}
 	writers.Wake()
+}
+
+// clearHead empties a table of one bin, so that a small map that is cleared and
+// used again makes no garbage. It reports false, and never waits, if the head is busy
+// or is not all that the generation has. A load begins, and the table for NaN keys is
+// made, only under the bin's lock, so neither can happen meanwhile.
+func (m *Map) clearHead(t *Table) bool {
+	gen, h, c := t.Shared.gen, t.Bin(0).Load(), Cursor{m: m}
+	if c.aim(t); h == nil || !c.TryLock(h) {
+		return false
+	}
+	if gen.loads.Load() != nil || gen.nanKeys.Load() != nil || bin.Next(&h.Node) != nil {
+		c.Unlock()
+		return false
+	}
+	clearedHead.Hit()
+	c.commit(-c.EmptyHead())
+	return true
 }
 
 // Len returns the number of entries.

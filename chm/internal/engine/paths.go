@@ -9,6 +9,7 @@ var (
 	countStriped = testmode.NewPath("chm: count striped")
 
 	followedForward = testmode.NewPath("chm: read: followed a ForwardingNode")
+	clearedHead     = testmode.NewPath("chm: write: cleared the only head")
 	metNaNKey       = testmode.NewPath("chm: write: key unequal to itself")
 	resumedSweep    = testmode.NewPath("chm: write: sweep resumed where the last stopped")
 
