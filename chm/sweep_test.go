@@ -165,3 +165,9 @@ func (c *paddedCount) await(n int64) int64 {
 		}
 	}
 }
+
+func TestLenKeepsUpWithASweep(t *testing.T) {
+	m := chm.Collect(identities(0, 200))
+	m.ComputeAll(func(_, value int) (int, chm.Op, bool) { return value, chm.Remove, m.Len() <= 180 })
+	assert.Greater(t, m.Len(), 140, "the count may lag by one bin")
+}

@@ -82,7 +82,7 @@ func (b *Batch) CopyChains(level Level, bins []Pointer, index, stop uint64) uint
 			}
 			count = b.list(seen.used(), end, count)
 			l.Entries.CopySlots(b.at(int(end)), l.slot(n, 0), overflowSlots)
-			end += limits.OverflowSlots
+			end += limits.OverflowSlots << (l.EntrySize & 1) // the next head's copy must be aligned to a word
 		}
 		if !SecondLook(h, mark) {
 			break

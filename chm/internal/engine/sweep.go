@@ -43,9 +43,6 @@ func (m *Map) Pop(out unsafe.Pointer) (ok bool) {
 	return ok
 }
 
-// countEvery is how many bins a sweep visits before it counts what it has removed.
-const countEvery = 32
-
 // randomStarts is how many bins a sweep tries at random for an entry to begin with.
 const randomStarts = 4
 
@@ -65,14 +62,6 @@ func (s *sweeper) walk(t *Table, visit bin.Visit) {
 		}
 	}
 	s.span.cover(s.c.m, t, start)
-	counted := s.Removed
-	count := func() {
-		if s.Removed > counted {
-			gen.count.add(counted - s.Removed)
-			counted = s.Removed
-		}
-	}
-	defer count()
 
 	sweepBin := func(t *Table, p forwarding.Part, h *bin.Head) forwarding.Outcome {
 		if h.IsBare(t.Shared.Level) {
@@ -97,9 +86,7 @@ func (s *sweeper) walk(t *Table, visit bin.Visit) {
 		return
 	}
 	for t := s.span.current(); t != nil && s.span.Bins() > 0 && !s.Stopped; t = s.span.current() {
-		if s.visited++; s.visited%countEvery == 0 {
-			count()
-		}
+		s.visited++
 		p := s.span.take()
 		s.c.aim(t)
 		// The first case is the second, for a bin that is in its place and unlocked.
@@ -117,6 +104,11 @@ func (s *sweeper) walk(t *Table, visit bin.Visit) {
 
 // lockedBin sweeps the entries of the cursor's bin that p holds, and unlocks it.
 func (s *sweeper) lockedBin(p forwarding.Part, visit bin.Visit) {
-	defer s.c.EndSweep()
+	before := s.Removed
+	defer func() {
+		if s.c.EndSweep(); s.Removed > before {
+			s.span.gen.count.add(before - s.Removed)
+		}
+	}()
 	s.c.Sweep(&s.Sweep, p, visit)
 }
