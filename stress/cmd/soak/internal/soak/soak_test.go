@@ -218,9 +218,10 @@ func (m loosePopper) Pop() (int, uint64, bool) {
 func TestFaultsInChmsOwnMethodsAreCaught(t *testing.T) {
 	needTwoCores(t)
 	for want, newMap := range map[string]func() plainmap.Map[int, uint64]{
-		"a second loader ran": func() plainmap.Map[int, uint64] { return eagerLoader{chm.New[int, uint64]()} },
-		"popping: .* twice":   func() plainmap.Map[int, uint64] { return loosePopper{chm.New[int, uint64]()} },
-		"(filling|emptying)":  func() plainmap.Map[int, uint64] { return looseUpdater{chm.New[int, uint64]()} },
+		// Such a loader also gives its cancellation's error to its caller, and either may be seen first.
+		"a second loader ran|neither a load's nor its context's": func() plainmap.Map[int, uint64] { return eagerLoader{chm.New[int, uint64]()} },
+		"popping: .* twice":  func() plainmap.Map[int, uint64] { return loosePopper{chm.New[int, uint64]()} },
+		"(filling|emptying)": func() plainmap.Map[int, uint64] { return looseUpdater{chm.New[int, uint64]()} },
 	} {
 		assert.Regexp(t, want, faultIn(t, mapWorkload("faulty", intKeys, wordValues, 64, newMap), time.Minute))
 	}
