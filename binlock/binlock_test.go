@@ -72,7 +72,7 @@ func TestTryLockAtRefusesALockedOrStaleMark(t *testing.T) {
 	assert.True(t, w.TryLock())
 }
 
-func TestOnlyTryLockOvertakesAReservation(t *testing.T) {
+func TestOnlyTryLockOvertakesStarvingWaiters(t *testing.T) {
 	var w binlock.Word
 	(*seam.Uint64)(unsafe.Pointer(&w)).Store(monitor.MarkStarving)
 	assert.False(t, w.TryLockAt(w.Load()))
