@@ -55,7 +55,7 @@ func (m *Map) Check() error {
 	m.eachHead(root, func(t *Table, index uint64, h *bin.Head) {
 		entries += h.Len()
 		errs = append(errs, t.Shared.Check(h, index))
-		if t.Shared.slabs != nil && Slab(t, index) != nil && h != headFor(t, index) {
+		if home := homeOf(t, index); home != nil && h != home {
 			errs = append(errs, fmt.Errorf("chm: the head of bin %d of %d is not at home", index, t.Len()))
 		}
 	})

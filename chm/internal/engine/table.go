@@ -113,11 +113,21 @@ func Slab[P *Table](t P, hash uint64) *bin.Head {
 	return slabOf((*Table)(t), hash&(*Table)(t).Mask()).Load()
 }
 
+// homeOf returns the home of the bin of hash, or nil if it has none.
+func homeOf(t *Table, hash uint64) *bin.Head {
+	if t.Shared.slabs != nil {
+		if slab := Slab(t, hash); slab != nil {
+			return bin.HeadAt(slab, hash%limits.SlabBins, t.Shared.Layout.HeadSize)
+		}
+	}
+	return nil
+}
+
 // guess returns what is probably the head for hash, and may be nil.
 func guess(t *Table, hash uint64) *bin.Head {
 	if IsCold(t) {
-		if slab := Slab(t, hash); slab != nil {
-			return bin.HeadAt(slab, hash%limits.SlabBins, t.Shared.Layout.HeadSize)
+		if home := homeOf(t, hash); home != nil {
+			return home
 		}
 	}
 	return t.Bin(hash).Load()
@@ -126,10 +136,8 @@ func guess(t *Table, hash uint64) *bin.Head {
 // headFor returns the head with which to fill the empty bin of hash: its home, for
 // which other writers may be bidding too, or else a new one.
 func headFor(t *Table, hash uint64) *bin.Head {
-	if t.Shared.slabs != nil {
-		if slab := Slab(t, hash); slab != nil {
-			return bin.HeadAt(slab, hash%limits.SlabBins, t.Shared.Layout.HeadSize)
-		}
+	if home := homeOf(t, hash); home != nil {
+		return home
 	}
 	return t.Shared.Layout.NewHeads(1)
 }
